@@ -1,0 +1,1 @@
+//! Benchmark scenes, built through Maquette's public API.

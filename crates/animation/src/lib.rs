@@ -1,0 +1,1 @@
+//! Internal to Maquette: clips sampled and blended into flat poses.

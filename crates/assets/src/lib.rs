@@ -1,0 +1,1 @@
+//! Internal to Maquette: mounts, and assets shared by handle.

@@ -1,0 +1,1 @@
+//! The maquette command and the player that it packs games with.

@@ -1,0 +1,161 @@
+//! Generational handles and the pool that hands them out.
+
+use std::{fmt, hash, marker::PhantomData, num::NonZeroU32, ops};
+
+/// A slot and its generation: once the value is removed, the handle finds nothing, even if the slot is reused.
+pub struct Handle<T> {
+    slot: u32,
+    generation: NonZeroU32,
+    kind: PhantomData<fn() -> T>,
+}
+
+impl<T> Handle<T> {
+    #[doc(hidden)]
+    #[inline]
+    pub fn slot(self) -> u32 {
+        self.slot
+    }
+
+    /// The handle as a number that is never zero.
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.generation.get()) << 32 | u64::from(self.slot)
+    }
+
+    /// The inverse of [`to_bits`](Self::to_bits).
+    pub fn from_bits(bits: u64) -> Option<Self> {
+        Some(Self { slot: bits as u32, generation: NonZeroU32::new((bits >> 32) as u32)?, kind: PhantomData })
+    }
+}
+
+impl<T> Clone for Handle<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Handle<T> {}
+
+impl<T> PartialEq for Handle<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.to_bits() == other.to_bits()
+    }
+}
+
+impl<T> Eq for Handle<T> {}
+
+impl<T> hash::Hash for Handle<T> {
+    fn hash<H: hash::Hasher>(&self, state: &mut H) {
+        self.to_bits().hash(state);
+    }
+}
+
+impl<T> fmt::Debug for Handle<T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Handle({}v{})", self.slot, self.generation)
+    }
+}
+
+/// Values in reusable slots. Indexing by slot is for code that knows the slot to be live.
+pub struct Pool<T> {
+    slots: Vec<(NonZeroU32, Option<T>)>,
+    free: Vec<u32>,
+    len: usize,
+}
+
+impl<T> Default for Pool<T> {
+    fn default() -> Self {
+        Self { slots: Vec::new(), free: Vec::new(), len: 0 }
+    }
+}
+
+impl<T> Pool<T> {
+    pub fn insert(&mut self, value: T) -> Handle<T> {
+        let slot = self.free.pop().unwrap_or_else(|| {
+            self.slots.push((NonZeroU32::MIN, None));
+            self.slots.len() as u32 - 1
+        });
+        self.slots[slot as usize].1 = Some(value);
+        self.len += 1;
+        self.handle(slot)
+    }
+
+    pub fn remove(&mut self, slot: u32) -> Option<T> {
+        let (generation, value) = self.slots.get_mut(slot as usize)?;
+        let value = value.take()?;
+        // A slot that has run out of generations retires, so no old handle can come back to life.
+        if let Some(next) = generation.checked_add(1) {
+            *generation = next;
+            self.free.push(slot);
+        }
+        self.len -= 1;
+        Some(value)
+    }
+
+    #[inline]
+    pub fn get(&self, handle: Handle<T>) -> Option<&T> {
+        let (generation, value) = self.slots.get(handle.slot as usize)?;
+        value.as_ref().filter(|_| *generation == handle.generation)
+    }
+
+    #[inline]
+    pub fn at(&self, slot: u32) -> Option<&T> {
+        self.slots.get(slot as usize)?.1.as_ref()
+    }
+
+    /// The handle of the value that is now in `slot`.
+    #[inline]
+    pub fn handle(&self, slot: u32) -> Handle<T> {
+        Handle { slot, generation: self.slots[slot as usize].0, kind: PhantomData }
+    }
+
+    /// Live slots and their values, in slot order.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
+        (0..).zip(&self.slots).filter_map(|(slot, (_, value))| Some((slot, value.as_ref()?)))
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// One more than the highest slot ever used.
+    pub fn slot_count(&self) -> usize {
+        self.slots.len()
+    }
+}
+
+impl<T> ops::Index<u32> for Pool<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, slot: u32) -> &T {
+        self.at(slot).expect("the slot is live")
+    }
+}
+
+impl<T> ops::IndexMut<u32> for Pool<T> {
+    #[inline]
+    fn index_mut(&mut self, slot: u32) -> &mut T {
+        self.slots[slot as usize].1.as_mut().expect("the slot is live")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_old_handle_does_not_reach_the_slots_next_value() {
+        let mut pool = Pool::default();
+        let old = pool.insert("old");
+        pool.remove(old.slot());
+        let new = pool.insert("new");
+        assert_eq!(old.slot(), new.slot());
+        assert_eq!((pool.get(old), pool.get(new)), (None, Some(&"new")));
+        assert_eq!(Handle::from_bits(new.to_bits()), Some(new));
+        assert_eq!(Handle::<&str>::from_bits(0), None);
+    }
+}

@@ -1,0 +1,48 @@
+//! The kinds of cooked asset, but for materials and game settings, which are components.
+
+mod clip;
+mod image;
+mod level;
+mod mesh;
+mod model;
+mod shader;
+mod skeleton;
+mod sky;
+
+pub use clip::*;
+pub use image::*;
+pub use level::*;
+pub use mesh::*;
+pub use model::*;
+pub use shader::*;
+pub use skeleton::*;
+pub use sky::*;
+
+use crate::{Problem, ProblemKind, Result, cooked::ensure, limits};
+
+/// Checks that each parent comes before its children, and that the hierarchy is within the limits.
+fn validate_hierarchy(parents: impl ExactSizeIterator<Item = Option<u32>>) -> Result<()> {
+    let too_large =
+        |cause: String| Err(Problem::new(ProblemKind::Limit, cause, "split or flatten the hierarchy"));
+    if parents.len() > limits::NODES {
+        return too_large(format!("it has {} nodes, and the limit is {}", parents.len(), limits::NODES));
+    }
+    let mut depths: Vec<usize> = Vec::with_capacity(parents.len());
+    for parent in parents {
+        ensure(
+            parent.is_none_or(|parent| (parent as usize) < depths.len()),
+            "a node comes before its parent",
+        )?;
+        let depth = parent.map_or(1, |parent| depths[parent as usize] + 1);
+        if depth > limits::NODE_DEPTH {
+            return too_large(format!("its nodes nest more than {} deep", limits::NODE_DEPTH));
+        }
+        depths.push(depth);
+    }
+    Ok(())
+}
+
+fn all_finite(numbers: &[f32]) -> bool {
+    // No early exit, so that the loop is vectorised.
+    numbers.iter().fold(true, |finite, number| finite & number.is_finite())
+}

@@ -1,0 +1,49 @@
+//! Lights, in glTF's units.
+
+use glam::Vec3;
+
+use super::ANY;
+use crate::{choice, component};
+
+choice! {
+    /// The shape of a light.
+    pub enum LightKind {
+        Point = "point",
+        Spot = "spot",
+        Sun = "sun",
+    }
+}
+
+component! {
+    /// Suns and spots shine along the node's +Z.
+    pub struct Light {
+        /// Shines everywhere from a point, in a cone, or in parallel from far away.
+        kind: LightKind = LightKind::Point, from LightKind;
+        /// Linear RGB, multiplied by `intensity`.
+        color: Vec3 = Vec3::ONE, as Color, in 0.0..=ANY, from Vec3;
+        /// Lux for a sun; candela for a point or a spot.
+        intensity: f32 = 3.0, in 0.0..=ANY, from f32;
+        /// Metres at which a point or spot has faded to nothing. Unset, it reaches until it is too dim to see.
+        range: Option<f32> = None, in 0.0..=ANY, from f32;
+        /// Degrees from a spot's axis within which it is at full strength.
+        inner_angle: f32 = 0.0, in 0.0..=90.0, from f32;
+        /// Degrees from a spot's axis at which it has faded to nothing.
+        outer_angle: f32 = 45.0, in 0.0..=90.0, from f32;
+        /// Whether it casts shadows.
+        shadows: bool = false, from bool;
+    }
+}
+
+impl Light {
+    pub fn sun(lux: f32) -> Self {
+        Self::default().kind(LightKind::Sun).intensity(lux)
+    }
+
+    pub fn point(candela: f32) -> Self {
+        Self::default().intensity(candela)
+    }
+
+    pub fn spot(candela: f32) -> Self {
+        Self::default().kind(LightKind::Spot).intensity(candela)
+    }
+}

@@ -1,0 +1,22 @@
+//! The components: everything that a level, a material or `maquette.toml` can set.
+
+mod animation;
+mod camera;
+mod environment;
+mod game;
+mod light;
+mod material;
+mod node;
+mod param;
+
+pub use animation::*;
+pub use camera::*;
+pub use environment::*;
+pub use game::*;
+pub use light::*;
+pub use material::*;
+pub use node::*;
+pub use param::*;
+
+/// The upper end of a range that has none.
+const ANY: f64 = f64::INFINITY;

@@ -1,0 +1,127 @@
+//! Everything that a node can have.
+
+use glam::{Quat, Vec3};
+use maquette_core::{Transform, rotation_from_degrees, rotation_towards};
+
+use super::ANY;
+use crate::{
+    Animation, Blend, Camera, Cull, Light, Material, Mesh, Model, Named, Param, Ref, Texture, Value,
+    component,
+};
+
+component! {
+    /// A node's properties, under the names that they have in a level.
+    pub struct NodeDesc {
+        /// A name for people; it need not be unique.
+        name: String = String::new(), from &str;
+        /// Metres from the parent's origin, along the parent's axes.
+        position: Vec3 = Vec3::ZERO, from Vec3;
+        /// Right-handed degrees about X, Y and Z, composed Ry·Rx·Rz; or a quaternion.
+        rotation: Quat = Quat::IDENTITY, from Quat;
+        /// Size along each of its axes. A negative number mirrors.
+        scale: Vec3 = Vec3::ONE, as Scale, from Vec3;
+        /// A joint of the parent's model, which this node then follows.
+        joint: Option<String> = None;
+        /// False hides the node and all below it, lights too.
+        visible: bool = true, from bool;
+        /// `builtin:cube`, `builtin:sphere`, `builtin:plane`, or a part of a model such as `a.glb#mesh/Door`.
+        mesh: Option<Ref<Mesh>> = None;
+        /// A model file. Its objects become nodes below this one.
+        model: Option<Ref<Model>> = None;
+        /// Replaces material slots of the model, by name. What a replacement leaves unset comes from the old one.
+        materials: Named<Ref<Material>> = Named::new();
+        /// The clip that the model plays.
+        animation: Option<Animation> = None, from Animation;
+        /// Morph target weights of the node's meshes, by name.
+        morphs: Named<f32> = Named::new();
+        /// Makes the node a camera.
+        camera: Option<Camera> = None, from Camera;
+        /// Makes the node a light.
+        light: Option<Light> = None, from Light;
+        /// Inherited. Numbers and textures for every shader below that asks for their names.
+        params: Named<Param> = Named::new();
+        /// Inherited. Textures, written as in a material; they are parameters like any other.
+        textures: Named<Texture> = Named::new();
+        /// Inherited. The material of every mesh below, in place of models' own.
+        material: Option<Ref<Material>> = None;
+        /// Inherited. Which side of a triangle is not drawn.
+        cull: Option<Cull> = None, from Cull;
+        /// Inherited. How surfaces cover what is behind them.
+        blend: Option<Blend> = None, from Blend;
+        /// Inherited. Whether nearer surfaces hide these.
+        depth_test: Option<bool> = None, from bool;
+        /// Inherited. Whether these hide farther surfaces.
+        depth_write: Option<bool> = None, from bool;
+        /// Inherited. Whether meshes cast shadows.
+        cast_shadows: Option<bool> = None, from bool;
+        /// Inherited. How far a shader may move a vertex, in the mesh's units, without it being culled wrongly.
+        margin: Option<f32> = None, in 0.0..=ANY, from f32;
+        /// Any values, for game code to read. A model's custom properties arrive here.
+        custom: Named<Value> = Named::new();
+    }
+}
+
+impl NodeDesc {
+    /// An empty node at its parent's origin.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the rotation from right-handed degrees about X, Y and Z, composed Ry·Rx·Rz.
+    #[must_use]
+    pub fn euler(self, degrees: Vec3) -> Self {
+        self.rotation(rotation_from_degrees(degrees))
+    }
+
+    /// Turns the node from its position towards `target`, both in the parent's space, with +Y up.
+    #[must_use]
+    pub fn looking_at(self, target: Vec3) -> Self {
+        let direction = target - self.position;
+        self.rotation(rotation_towards(direction, Vec3::Y))
+    }
+
+    /// Makes the node follow a joint of its parent's model.
+    #[must_use]
+    pub fn joint(mut self, joint: &str) -> Self {
+        self.joint = Some(joint.into());
+        self
+    }
+
+    #[must_use]
+    pub fn mesh(mut self, mesh: impl Into<Ref<Mesh>>) -> Self {
+        self.mesh = Some(mesh.into());
+        self
+    }
+
+    #[must_use]
+    pub fn model(mut self, model: impl Into<Ref<Model>>) -> Self {
+        self.model = Some(model.into());
+        self
+    }
+
+    /// Sets the material of every mesh at or below this node.
+    #[must_use]
+    pub fn material(mut self, material: impl Into<Ref<Material>>) -> Self {
+        self.material = Some(material.into());
+        self
+    }
+
+    /// Replaces one material slot of the model.
+    #[must_use]
+    pub fn slot(mut self, slot: &str, material: impl Into<Ref<Material>>) -> Self {
+        self.materials.insert(slot, material.into());
+        self
+    }
+
+    /// Sets a parameter for every shader at or below this node that asks for `name`.
+    #[must_use]
+    pub fn param(mut self, name: &str, value: impl Into<Param>) -> Self {
+        self.params.insert(name, value.into());
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn transform(&self) -> Transform {
+        Transform { position: self.position, rotation: self.rotation, scale: self.scale }
+    }
+}

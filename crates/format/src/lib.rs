@@ -1,0 +1,26 @@
+//! Internal to Maquette: cooked asset types and the table of properties.
+//!
+//! This is the only bridge between the tools and the runtime: the cooker writes these types, and the
+//! engine reads nothing else.
+
+mod assets;
+pub mod builtin;
+mod bulk;
+mod components;
+mod cooked;
+pub mod limits;
+mod name;
+mod named;
+mod problem;
+pub mod property;
+pub mod shader_form;
+mod value;
+
+pub use assets::*;
+pub use bulk::Bulk;
+pub use components::*;
+pub use cooked::{Cooked, Header, Kind, decode, encode};
+pub use name::{AssetName, Ref};
+pub use named::Named;
+pub use problem::{Problem, ProblemKind, Result, Severity, nearest_name};
+pub use value::Value;

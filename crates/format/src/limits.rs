@@ -1,0 +1,25 @@
+//! Limits of size and depth, set well above real use. Past one, the input is refused by name.
+
+/// Nodes on the way from a root to its deepest descendant.
+pub const NODE_DEPTH: usize = 4096;
+/// Nodes in one scene, level or model.
+pub const NODES: usize = 2_000_000;
+/// Lists and tables inside one another in a [`Value`](crate::Value).
+pub const VALUE_DEPTH: usize = 32;
+pub const MESH_VERTICES: usize = 1 << 24;
+pub const MESH_INDICES: usize = 3 << 24;
+pub const MESH_STREAMS: usize = 64;
+pub const MORPH_TARGETS: usize = 1024;
+/// Sets of four joints and weights that move one vertex.
+pub const INFLUENCE_SETS: usize = 2;
+/// Pixels along one side of an image.
+pub const IMAGE_SIDE: u32 = 16384;
+/// Fields in a shader's `Streams`.
+pub const SHADER_STREAMS: usize = 32;
+/// Streams that `surface` reads, other than `position` and `normal`, plus the fields of `Varyings`.
+pub const SHADER_INTERPOLANTS: usize = 13;
+pub const SHADER_TEXTURES: usize = 12;
+/// Numbers in a shader's `Params`.
+pub const SHADER_PARAM_FLOATS: usize = 1024;
+/// Entries in one table of parameters, textures, material slots or custom properties.
+pub const TABLE_ENTRIES: usize = 4096;

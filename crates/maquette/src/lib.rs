@@ -1,0 +1,1 @@
+//! A 3D game engine for jam and indie teams.

@@ -1,0 +1,1 @@
+//! Internal to Maquette: the main function of a shipped game.

@@ -1,0 +1,1 @@
+//! Internal to Maquette: nodes, inheritance, animation and rays.

@@ -1,0 +1,1 @@
+//! Internal to Maquette: the window and its main loop.
