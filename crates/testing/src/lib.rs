@@ -1,0 +1,32 @@
+//! Internal to Maquette: what the tests of several crates share.
+
+use std::{
+    env,
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+/// The root of the checkout.
+pub fn workspace() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this crate is in crates/").into()
+}
+
+/// The folder of other people's files, which is not part of the checkout. Without it the calling test says
+/// that it skipped, or fails if `MAQUETTE_REQUIRE_CORPUS` is set.
+pub fn corpus() -> Option<PathBuf> {
+    let folder =
+        env::var_os("MAQUETTE_CORPUS").map_or_else(|| workspace().join("../shared/corpus"), PathBuf::from);
+    if let Ok(folder) = folder.canonicalize() {
+        return Some(folder);
+    }
+    assert!(env::var_os("MAQUETTE_REQUIRE_CORPUS").is_none(), "no corpus at {}", folder.display());
+    // Written past the test harness, which hides what passing tests print.
+    let test = std::thread::current();
+    let _ = writeln!(
+        std::io::stderr(),
+        "skipped {}: no corpus at {}",
+        test.name().unwrap_or("a test"),
+        folder.display()
+    );
+    None
+}
