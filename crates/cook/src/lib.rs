@@ -1,5 +1,6 @@
 //! Internal to Maquette: importers, validation and the cooked cache.
 
+pub mod image;
 mod job;
 mod settings;
 
