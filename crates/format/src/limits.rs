@@ -23,3 +23,13 @@ pub const SHADER_TEXTURES: usize = 12;
 pub const SHADER_PARAM_FLOATS: usize = 1024;
 /// Entries in one table of parameters, textures, material slots or custom properties.
 pub const TABLE_ENTRIES: usize = 4096;
+/// Bytes in a shader with all that it imports.
+pub const SHADER_BYTES: usize = 1 << 20;
+/// Files that one shader imports, directly or not.
+pub const SHADER_IMPORTS: usize = 256;
+/// Imports on the way from a shader to a file that it takes in.
+pub const SHADER_IMPORT_DEPTH: usize = 32;
+/// Top-level declarations in a shader with all that it imports.
+pub const SHADER_DECLARATIONS: usize = 2048;
+/// Operators and `else`s in one chain, where each open bracket counts as four.
+pub const SHADER_NESTING: usize = 256;

@@ -1,6 +1,19 @@
 //! The shader form: what the engine adds to a user's WGSL, and how it learns what that WGSL asks for.
 
+mod calls;
+mod compile;
+mod diagnose;
+mod outline;
+mod reflect;
+mod signatures;
+mod sources;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
 use std::fmt::Write;
+
+pub use compile::{Import, compile, compile_file};
 
 /// `Surface`, `default_surface` and the `maq_` functions. They read private variables that each entry point fills.
 pub const PRELUDE: &str = include_str!("prelude.wgsl");
