@@ -120,6 +120,12 @@ pub struct Mesh {
     pub custom: Named<Value>,
 }
 
+impl Mesh {
+    pub fn morph_count(&self) -> usize {
+        self.primitives.iter().map(|primitive| primitive.morphs.len()).max().unwrap_or(0)
+    }
+}
+
 /// How a primitive's corners are joined. Fronts are counter-clockwise.
 #[derive(Clone, Default)]
 pub enum Shape {
@@ -252,6 +258,20 @@ impl Default for Material {
 }
 
 impl Material {
+    pub fn textures(&self) -> impl Iterator<Item = &Texture> {
+        let maps = [
+            &self.base_color_texture,
+            &self.emissive_texture,
+            &self.normal_texture,
+            &self.bump_texture,
+            &self.opacity_texture,
+            &self.roughness_texture,
+            &self.metallic_texture,
+            &self.occlusion_texture,
+        ];
+        maps.into_iter().chain(self.specular_glossiness.iter().map(|(_, texture)| texture)).flatten()
+    }
+
     /// The roughness whose highlight is as wide as a Blinn-Phong one. A black highlight makes the surface matte.
     pub fn phong_roughness(specular: Vec3, exponent: f32) -> f32 {
         if specular.max_element() < 0.01 { 1.0 } else { (2.0 / (exponent.max(0.0) + 2.0)).powf(0.25) }
@@ -339,6 +359,18 @@ pub enum Target {
     Property(usize, String),
 }
 
+impl Target {
+    pub fn node(&self) -> Option<usize> {
+        match *self {
+            Self::Position(node) | Self::Rotation(node) | Self::Scale(node) | Self::Morphs(node) => {
+                Some(node)
+            }
+            Self::Morph(node, _) | Self::Param(node, _) | Self::Property(node, _) => Some(node),
+            Self::MaterialParam(..) => None,
+        }
+    }
+}
+
 /// As [`maquette_format::Curve`]; the width follows from the numbers of times and values.
 #[derive(Clone)]
 pub struct Curve {
@@ -346,4 +378,12 @@ pub struct Curve {
     pub interpolation: Interpolation,
     pub times: Vec<f32>,
     pub values: Vec<f32>,
+}
+
+impl Curve {
+    /// Floats in one value.
+    pub fn width(&self) -> usize {
+        let values_per_key = if self.interpolation == Interpolation::Cubic { 3 } else { 1 };
+        self.values.len() / (self.times.len() * values_per_key).max(1)
+    }
 }
