@@ -1,6 +1,9 @@
 //! The importers. Each translates one format into the intermediate scene, [`Scene`].
 
+mod collada;
+mod fbx;
 mod gltf;
+mod obj;
 
 use maquette_format::{Problem, ProblemKind, Result};
 
@@ -20,6 +23,9 @@ pub fn read(job: &Job) -> Result<Scene> {
     }
     match job.path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
         "gltf" | "glb" => gltf::read(&bytes, job),
+        "fbx" => fbx::read(&bytes, job),
+        "obj" => obj::read(&bytes, job),
+        "dae" => collada::read(&bytes, job),
         other => Err(unsupported(format!("models of the type {other:?} are not read"), "export it as glTF")),
     }
 }
