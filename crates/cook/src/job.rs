@@ -1,6 +1,7 @@
 //! The cooking of one source file: the only way in which an importer reads, writes and warns.
 
 use std::{
+    collections::HashMap,
     fs,
     path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
@@ -8,7 +9,10 @@ use std::{
 
 use maquette_format::{AssetName, Cooked, Problem, ProblemKind, Result, encode};
 
-use crate::ImportSettings;
+use crate::{
+    ImportSettings,
+    project::{Digest, digest},
+};
 
 /// The largest file that the cooker reads.
 pub const MAX_SOURCE_BYTES: u64 = 2 << 30;
@@ -22,6 +26,8 @@ pub struct Outcome {
     pub problems: Vec<Problem>,
     /// Every file that was read or looked for in vain.
     pub inputs: Vec<PathBuf>,
+    /// Of the bytes that were read, which the files may no longer hold.
+    pub(crate) digests: HashMap<PathBuf, Digest>,
 }
 
 /// Shared between the threads that cook one file's parts.
@@ -71,7 +77,10 @@ impl<'a> Job<'a> {
         } else if facts.len() > MAX_SOURCE_BYTES {
             (ProblemKind::Limit, format!("it is larger than {} GiB", MAX_SOURCE_BYTES >> 30), "split it")
         } else {
-            return fs::read(&real).map_err(failed);
+            let bytes = fs::read(&real).map_err(failed)?;
+            let seen = digest(&bytes);
+            self.record(|outcome| _ = outcome.digests.insert(path.into(), seen));
+            return Ok(bytes);
         };
         Err(Problem::new(kind, cause, fix).in_file(path.display()))
     }

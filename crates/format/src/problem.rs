@@ -2,11 +2,13 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 /// The result of anything that can fail in Maquette.
 pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
 /// How much a [`Problem`] matters.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]
 pub enum Severity {
     Note,
     Warning,
@@ -14,7 +16,7 @@ pub enum Severity {
 }
 
 /// What went wrong, for code to match on.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ProblemKind {
     /// A file, asset, node or clip is not there.
@@ -40,10 +42,10 @@ pub enum ProblemKind {
 }
 
 /// An error, a warning or a note. It displays as `file:line:column: cause`, then the fix on a line of its own.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Problem(Box<Details>);
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 struct Details {
     severity: Severity,
     kind: ProblemKind,

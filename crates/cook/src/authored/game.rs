@@ -1,0 +1,86 @@
+//! `maquette.toml`: the game's settings, and import settings by glob.
+
+use maquette_format::{AssetName, Game, Problem, ProblemKind, Result, Value, property::Property};
+
+use super::document::{Document, Reader, table};
+use crate::{ImportSettings, findings::Findings, source::is_error};
+
+pub(crate) struct GameFile {
+    pub document: Document,
+    pub game: Game,
+    pub rules: Vec<ImportRule>,
+    pub warnings: Vec<Problem>,
+}
+
+/// One `[import."GLOB"]` table.
+pub(crate) struct ImportRule {
+    pub glob: String,
+    /// What this table alone would give.
+    pub settings: ImportSettings,
+    /// The fields that it sets.
+    fields: Value,
+    /// Globs over the keys of asset names, of which one must match.
+    patterns: [String; 2],
+}
+
+impl ImportRule {
+    fn new(glob: &str, (settings, fields): (ImportSettings, Value)) -> Self {
+        // As in .gitignore: a glob without a slash matches in any folder, and a folder stands for all in it.
+        let anywhere = if glob.contains(['/', '\\']) { "" } else { "**/" };
+        let pattern = format!("{anywhere}{}", AssetName::new(glob).key());
+        Self { glob: glob.into(), settings, fields, patterns: [format!("{pattern}/**"), pattern] }
+    }
+
+    pub fn matches(&self, name: &AssetName) -> bool {
+        // A file's name may itself hold brackets.
+        self.patterns[1].trim_start_matches("**/") == name.key()
+            || self.patterns.iter().any(|pattern| fast_glob::glob_match(pattern, name.key()))
+    }
+}
+
+impl GameFile {
+    pub const NAME: &str = "maquette.toml";
+
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let document = Document::parse(bytes).map_err(|problem| problem.in_file(Self::NAME))?;
+        let (root, mut findings) = (document.root(), Findings::default());
+        let game =
+            Reader::new(&["version", "import", "sources"]).read(root, &[], &mut findings).unwrap_or_default();
+        if root
+            .get("sources")
+            .is_some_and(|sources| sources.as_table_like().is_none_or(|all| !all.is_empty()))
+        {
+            let (cause, fix) = ("`[sources]` is not supported yet", "copy those files into assets/");
+            findings.error(&["sources"], || Problem::new(ProblemKind::Unsupported, cause, fix));
+        }
+        let (reader, mut rules) = (Reader::new(&[]), Vec::new());
+        let tables = root.get("import").and_then(|item| table(item, &["import"], &mut findings));
+        for (glob, item) in tables.iter().flat_map(|tables| tables.iter()) {
+            let path = ["import", glob];
+            let Some(fields) = item.as_table_like() else {
+                let fix = "put it under a heading such as [import.\"models/*.fbx\"], or [import.\"*\"] for every file";
+                findings.error(&path, || Problem::invalid(format!("`{glob}` applies to no glob"), fix));
+                continue;
+            };
+            rules.extend(
+                reader.read_with_value(fields, &path, &mut findings).map(|read| ImportRule::new(glob, read)),
+            );
+        }
+        let warnings = findings.into_problems(Self::NAME, Some(&document));
+        match warnings.iter().find(|problem| is_error(problem)) {
+            Some(error) => Err(error.clone()),
+            None => Ok(Self { document, game, rules, warnings }),
+        }
+    }
+
+    /// Every rule that matches, field by field, with later ones winning.
+    pub fn settings_for(&self, name: &AssetName) -> Result<ImportSettings> {
+        let mut settings = ImportSettings::default();
+        for rule in self.rules.iter().filter(|rule| rule.matches(name)) {
+            settings
+                .read(&rule.fields, &mut Vec::new())
+                .map_err(|misfit| Problem::from(misfit).in_file(Self::NAME))?;
+        }
+        Ok(settings)
+    }
+}

@@ -1,0 +1,116 @@
+//! `*.level.toml`: an environment, and nodes that name their parents in any order.
+
+use std::collections::HashMap;
+
+use maquette_format::{Level, LevelNode, NodeDesc, Problem, ProblemKind, limits};
+use toml_edit::{Item, TableLike};
+
+use super::document::{Document, Reader, table, unknown_keys};
+use crate::findings::{Findings, suggest};
+
+pub(super) fn read(document: &Document, findings: &mut Findings) -> Level {
+    let root = document.root();
+    for misfit in unknown_keys(root, &["version", "environment", "nodes"]) {
+        findings.misfit(&[], misfit);
+    }
+    let mut level = Level::default();
+    if let Some(environment) =
+        root.get("environment").and_then(|item| table(item, &["environment"], findings))
+    {
+        level.environment =
+            Reader::new(&[]).read(environment, &["environment"], findings).unwrap_or_default();
+    }
+    if let Some(nodes) = root.get("nodes").and_then(|item| table(item, &["nodes"], findings)) {
+        level.nodes = parents_first(read_nodes(nodes, findings), findings);
+    }
+    level
+}
+
+/// In the file's order.
+fn read_nodes(nodes: &dyn TableLike, findings: &mut Findings) -> Vec<LevelNode> {
+    let places: HashMap<&str, u32> = nodes.iter().map(|(id, _)| id).zip(0..).collect();
+    let reader = Reader::<NodeDesc>::new(&["parent"]);
+    let read_node = |(id, item): (&str, &Item)| {
+        let mut node = LevelNode { id: id.into(), ..LevelNode::default() };
+        let Some(fields) = table(item, &["nodes", id], findings) else { return node };
+        node.properties = reader.read(fields, &["nodes", id], findings).unwrap_or_default();
+        let Some(parent) = fields.get("parent") else { return node };
+        node.parent = parent.as_str().and_then(|parent| places.get(parent).copied());
+        if node.parent.is_none() {
+            findings.error(&["nodes", id, "parent"], || unknown_parent(parent, id, nodes));
+        }
+        node
+    };
+    nodes.iter().map(read_node).collect()
+}
+
+fn unknown_parent(parent: &Item, child: &str, nodes: &dyn TableLike) -> Problem {
+    let Some(typed) = parent.as_str() else {
+        let cause = format!("`parent`: expected a node's id, found {}", parent.type_name());
+        return Problem::invalid(cause, "write the id in quotes, as in parent = \"stage\"");
+    };
+    let named = nodes.iter().find(|(_, node)| node.get("name").and_then(Item::as_str) == Some(typed));
+    let fix = match named {
+        Some((id, _)) => format!("that is a name; use the node's id, {id:?}"),
+        None => suggest(typed, nodes.iter().map(|(id, _)| id).filter(|id| *id != child), "add that node"),
+    };
+    Problem::new(ProblemKind::NotFound, format!("its parent {typed:?} is not a node of this level"), fix)
+}
+
+#[derive(Clone, Copy)]
+enum Visit {
+    NotYet,
+    /// It waits for its ancestors to be placed.
+    Waiting,
+    Placed {
+        index: u32,
+        depth: usize,
+    },
+}
+
+/// Moves each parent to just before its first descendant, visiting every node once.
+fn parents_first(mut nodes: Vec<LevelNode>, findings: &mut Findings) -> Vec<LevelNode> {
+    let mut visits = vec![Visit::NotYet; nodes.len()];
+    let (mut ordered, mut waiting) = (Vec::with_capacity(nodes.len()), Vec::new());
+    for first in 0..nodes.len() {
+        let (mut next, mut above) = (Some(first), None);
+        while let Some(at) = next {
+            match visits[at] {
+                Visit::NotYet => {
+                    visits[at] = Visit::Waiting;
+                    waiting.push(at);
+                    next = nodes[at].parent.map(|parent| parent as usize);
+                    continue;
+                }
+                Visit::Waiting => {
+                    let ring =
+                        waiting.iter().skip_while(|&&other| other != at).map(|&other| &*nodes[other].id);
+                    findings.error(&["nodes", &nodes[at].id, "parent"], || cycle(&ring.collect::<Vec<_>>()));
+                }
+                Visit::Placed { index, depth } => above = Some((index, depth)),
+            }
+            break;
+        }
+        while let Some(at) = waiting.pop() {
+            let (index, depth) = (ordered.len() as u32, above.map_or(1, |(_, depth)| depth + 1));
+            if depth == limits::NODE_DEPTH + 1 {
+                let cause = format!("it is nested more than {} deep", limits::NODE_DEPTH);
+                let problem = || Problem::new(ProblemKind::Limit, cause, "flatten the hierarchy");
+                findings.error(&["nodes", &nodes[at].id, "parent"], problem);
+            }
+            ordered
+                .push(LevelNode { parent: above.map(|(index, _)| index), ..std::mem::take(&mut nodes[at]) });
+            visits[at] = Visit::Placed { index, depth };
+            above = Some((index, depth));
+        }
+    }
+    ordered
+}
+
+fn cycle(ring: &[&str]) -> Problem {
+    const SHOWN: usize = 8;
+    let gap = if ring.len() > SHOWN { " → …" } else { "" };
+    let cause =
+        format!("its parents form a cycle: {}{gap} → {}", ring[..ring.len().min(SHOWN)].join(" → "), ring[0]);
+    Problem::new(ProblemKind::Cycle, cause, "remove or change `parent` on one of these nodes")
+}

@@ -1,0 +1,35 @@
+//! The files that people write: levels, materials, shaders and `maquette.toml`.
+
+mod document;
+mod game;
+mod level;
+mod shader;
+
+pub(crate) use document::Document;
+use document::Reader;
+pub(crate) use game::GameFile;
+use maquette_format::{Cooked, Material, Problem, Result};
+pub(crate) use shader::cook_shader;
+
+use crate::{Job, findings::Findings};
+
+/// These give every problem of the file; if one is an error, nothing is emitted.
+pub(crate) fn cook_level(job: &Job) -> Result<Vec<Problem>> {
+    cook_toml(job, level::read)
+}
+
+pub(crate) fn cook_material(job: &Job) -> Result<Vec<Problem>> {
+    cook_toml(job, |document, findings| {
+        Reader::<Material>::new(&["version"]).read(document.root(), &[], findings).unwrap_or_default()
+    })
+}
+
+fn cook_toml<T: Cooked>(job: &Job, read: fn(&Document, &mut Findings) -> T) -> Result<Vec<Problem>> {
+    let document = Document::parse(&job.read(job.path)?)?;
+    let mut findings = Findings::default();
+    let asset = read(&document, &mut findings);
+    if !findings.has_errors() {
+        job.emit(&job.name, &asset)?;
+    }
+    Ok(findings.into_problems(&job.name, Some(&document)))
+}

@@ -1,0 +1,167 @@
+//! Checks that what a file names exists: assets, camera targets, and a model's slots, clips and joints.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use maquette_format::{AssetName, Kind, Level, LevelNode, Model, Problem, ProblemKind, property::Property};
+
+use super::catalog::{Catalog, Missing};
+use crate::findings::{Findings, suggest};
+
+/// The names of the images that cameras draw to, in the form in which they are compared.
+pub(super) type Targets = BTreeSet<String>;
+
+pub(super) fn targets_of(level: &Level) -> Targets {
+    let targets = level.nodes.iter().filter_map(|node| node.properties.camera.as_ref()?.target.as_deref());
+    targets.map(|target| AssetName::new(target).key().into()).collect()
+}
+
+fn target_named(name: &AssetName) -> Option<&str> {
+    name.key().strip_prefix("target:")
+}
+
+pub(super) struct References<'a> {
+    pub catalog: &'a Catalog<'a>,
+    pub targets: &'a Targets,
+    pub findings: &'a mut Findings,
+}
+
+impl References<'_> {
+    /// Checks each asset that the component in the table at `table` names.
+    pub fn of<T: Property>(&mut self, component: &T, table: &[&str]) {
+        component.visit_assets(&mut table.to_vec(), &mut |path, kind, name| self.one(name, kind, path));
+    }
+
+    pub fn one(&mut self, name: &AssetName, kind: Kind, path: &[&str]) {
+        if let Some(target) = target_named(name).filter(|_| kind == Kind::Image) {
+            if !self.targets.contains(target) {
+                self.findings.error(path, || no_camera(target, self.targets));
+            }
+            return;
+        }
+        match self.catalog.find(name, kind) {
+            Ok(found) => self.letter_case(name, &found.name, path),
+            Err(Missing::Broken) => {}
+            Err(Missing::Absent) => self.findings.error(path, || self.catalog.explain(name, kind)),
+        }
+    }
+
+    fn letter_case(&mut self, typed: &AssetName, real: &AssetName, path: &[&str]) {
+        let differs =
+            |(typed, real): &(&str, &str)| typed != real && typed.to_lowercase() == real.to_lowercase();
+        let whole_and_file = [(typed.as_str(), real.as_str()), (typed.split().0, real.split().0)];
+        if let Some((typed, real)) = whole_and_file.into_iter().find(differs) {
+            self.findings.warning(path, || {
+                Problem::invalid(
+                    format!("{typed:?} is not in the letter case of its file"),
+                    format!("write {real:?}"),
+                )
+            });
+        }
+    }
+
+    pub fn of_level(&mut self, level: &Level) {
+        self.of(&level.environment, &["environment"]);
+        let mut joints = HashMap::new();
+        for node in &level.nodes {
+            self.of(&node.properties, &["nodes", &node.id]);
+            self.targets_of_materials(node);
+            self.parts_of_model(node);
+            self.joint(node, node.parent.map(|parent| &level.nodes[parent as usize]), &mut joints);
+        }
+    }
+
+    fn targets_of_materials(&mut self, node: &LevelNode) {
+        node.properties.visit_assets(&mut vec!["nodes", &node.id], &mut |path, kind, name| {
+            let Some(material) = (kind == Kind::Material).then(|| self.catalog.material(name)).flatten()
+            else {
+                return;
+            };
+            material.visit_assets(&mut Vec::new(), &mut |_, _, image| {
+                if let Some(target) = target_named(image).filter(|target| !self.targets.contains(*target)) {
+                    self.findings.error(path, || {
+                        no_camera(target, self.targets).within(format!("the material {name:?}"))
+                    });
+                }
+            });
+        });
+    }
+
+    fn parts_of_model(&mut self, node: &LevelNode) {
+        let (id, properties) = (&*node.id, &node.properties);
+        let Some(name) = properties.model.as_ref().map(|model| model.name()) else {
+            let set = [
+                ("materials", !properties.materials.is_empty()),
+                ("animation", properties.animation.is_some()),
+            ];
+            for (field, _) in set.into_iter().filter(|(_, is_set)| *is_set) {
+                let fix = if field == "materials" {
+                    "for a mesh, write `material`"
+                } else {
+                    "set it on a node with a model"
+                };
+                let cause = format!("`{field}` does nothing, because the node has no `model`");
+                self.findings
+                    .warning(&["nodes", id, field], || Problem::new(ProblemKind::Unknown, cause, fix));
+            }
+            return;
+        };
+        let Some(model) = self.catalog.model(name) else { return };
+        for slot in
+            properties.materials.names().filter(|slot| !model.slot_names().any(|known| known == *slot))
+        {
+            self.findings.error(&["nodes", id, "materials", slot], || {
+                lacks(name, "material slot", slot, model.slot_names())
+            });
+        }
+        if let Some(animation) = &properties.animation {
+            self.clip(&animation.clip, name, &model, &["nodes", id, "animation", "clip"]);
+        }
+    }
+
+    fn clip(&mut self, clip: &str, model_name: &AssetName, model: &Model, path: &[&str]) {
+        let elsewhere = AssetName::new(clip);
+        let own = model_name.with_part("clip", if clip.is_empty() { "@0" } else { clip });
+        if elsewhere.split().1.is_some() {
+            self.one(&elsewhere, Kind::Clip, path);
+        } else if clip.is_empty() || clip.starts_with('@') {
+            self.one(&own, Kind::Clip, path);
+        } else if !model.clips.contains(&own) {
+            self.findings.error(path, || lacks(model_name, "clip", clip, model.clip_names()));
+        }
+    }
+
+    /// `known` keeps the joints of each model that has been asked for one.
+    fn joint(
+        &mut self,
+        node: &LevelNode,
+        parent: Option<&LevelNode>,
+        known: &mut HashMap<AssetName, HashSet<String>>,
+    ) {
+        let (Some(joint), path) = (&node.properties.joint, ["nodes", &node.id, "joint"]) else { return };
+        let Some(name) = parent.and_then(|parent| parent.properties.model.as_ref()).map(|model| model.name())
+        else {
+            let cause = format!("it follows the joint {joint:?}, but its parent has no model");
+            return self
+                .findings
+                .error(&path, || Problem::invalid(cause, "set `parent` to the node with the model"));
+        };
+        let Some(model) = self.catalog.model(name) else { return };
+        let joints = known
+            .entry(name.clone())
+            .or_insert_with(|| model.nodes.iter().map(|node| node.name.clone()).collect());
+        if !joints.contains(joint) {
+            self.findings.error(&path, || lacks(name, "joint", joint, joints.iter().map(String::as_str)));
+        }
+    }
+}
+
+fn lacks<'a>(model: &AssetName, what: &str, typed: &str, known: impl Iterator<Item = &'a str>) -> Problem {
+    let fix = suggest(typed, known, "see `maquette inspect`");
+    Problem::new(ProblemKind::NotFound, format!("the model {model:?} has no {what} {typed:?}"), fix)
+}
+
+fn no_camera(target: &str, known: &Targets) -> Problem {
+    let add = format!("add a node with `camera = {{ target = {target:?} }}`");
+    let cause = format!("no camera draws to the texture \"target:{target}\"");
+    Problem::new(ProblemKind::NotFound, cause, suggest(target, known.iter().map(String::as_str), &add))
+}

@@ -1,0 +1,96 @@
+//! Knows whether a file is still what it was: by content, with size and times as a short cut.
+
+use std::{
+    fs::{self, File, Metadata},
+    path::Path,
+    time::{Duration, SystemTime, UNIX_EPOCH},
+};
+
+use serde::{Deserialize, Serialize};
+
+/// The first 128 bits of a BLAKE3 hash.
+pub(crate) type Digest = [u64; 2];
+
+pub(crate) fn digest(bytes: &[u8]) -> Digest {
+    shorten(blake3::hash(bytes))
+}
+
+fn shorten(hash: blake3::Hash) -> Digest {
+    bytemuck::pod_read_unaligned(&hash.as_bytes()[..16])
+}
+
+/// Some file systems keep times only this exactly, so a file this young could change without its time changing.
+const CLOCK_STEP: Duration = Duration::from_secs(2);
+
+/// A size, and nanoseconds since 1970 of the last change.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Stamp(u64, u64);
+
+impl Stamp {
+    fn of(facts: &Metadata) -> Option<Self> {
+        // Unlike the modification time, no program can set this one back.
+        #[cfg(unix)]
+        let changed = {
+            use std::os::unix::fs::MetadataExt;
+            Duration::new(facts.ctime().try_into().ok()?, facts.ctime_nsec().try_into().ok()?)
+        };
+        #[cfg(not(unix))]
+        let changed = facts.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
+        Some(Self(facts.len(), changed.as_nanos().try_into().ok()?))
+    }
+
+    fn now(path: &Path) -> Option<Self> {
+        Self::of(&fs::metadata(path).ok()?)
+    }
+
+    fn was_settled_at(&self, time: SystemTime) -> bool {
+        UNIX_EPOCH + Duration::from_nanos(self.1) + CLOCK_STEP < time
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Fingerprint {
+    /// Of a file's bytes or a folder's names; nothing where there is neither.
+    pub content: Option<Digest>,
+    /// While the file has this, it has that content.
+    stamp: Option<Stamp>,
+}
+
+impl Fingerprint {
+    /// Of something that a job used after `started`. `read` is the digest of the bytes that the job saw, which
+    /// may have been replaced since.
+    pub fn of_input(path: &Path, root: &Path, read: Option<Digest>, started: SystemTime) -> Self {
+        let content = read.or_else(|| content_of(path, root));
+        Self { content, stamp: Stamp::now(path).filter(|stamp| stamp.was_settled_at(started)) }
+    }
+
+    /// Of a file that the cooker has just written, and that nothing else should write.
+    pub fn of_output(path: &Path, bytes: &[u8]) -> Self {
+        Self { content: Some(digest(bytes)), stamp: Stamp::now(path) }
+    }
+
+    /// Whether `path` still has this content. If that takes reading it, the stamp is renewed for next time.
+    pub fn still_holds(&mut self, path: &Path, root: &Path) -> bool {
+        if self.stamp.is_some() && self.stamp == Stamp::now(path) {
+            return true;
+        }
+        let current = Self::of_input(path, root, None, SystemTime::now());
+        self.stamp = current.stamp.filter(|_| current.content == self.content);
+        current.content == self.content
+    }
+}
+
+fn content_of(path: &Path, root: &Path) -> Option<Digest> {
+    let real = path.canonicalize().ok().filter(|real| real.starts_with(root))?;
+    let mut hasher = blake3::Hasher::new();
+    if real.is_file() {
+        hasher.update_reader(File::open(real).ok()?).ok()?;
+    } else {
+        let mut names: Vec<_> = fs::read_dir(real).ok()?.flatten().map(|entry| entry.file_name()).collect();
+        names.sort();
+        for name in names.iter().map(|name| name.as_encoded_bytes()).filter(|name| !name.starts_with(b".")) {
+            hasher.update(name).update(b"/");
+        }
+    }
+    Some(shorten(hasher.finalize()))
+}
