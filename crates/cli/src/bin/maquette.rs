@@ -1,0 +1,5 @@
+//! The `maquette` command.
+
+fn main() -> std::process::ExitCode {
+    maquette_cli::main()
+}

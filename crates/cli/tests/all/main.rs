@@ -1,0 +1,7 @@
+//! Drives the `maquette` command as a user would.
+
+mod authored;
+mod cache;
+mod check;
+mod commands;
+mod game;
