@@ -4,4 +4,5 @@ mod authored;
 mod cache;
 mod check;
 mod commands;
+mod docs;
 mod game;
