@@ -82,6 +82,7 @@ fn each_mistake_in_a_level_is_shown_at_its_line() {
         ("[nodes]\n§mesh = 'builtin:cube'", &["error", "expected a table"]),
         ("[nodes.a]\n[nodes.§a]", &["error", "duplicate"]),
         ("[nodes.a]\nmodel = \"props\\§crate.glb\"", &["error", "forward slashes"]),
+        ("[nodes.a]\nscale =§\u{a0}2", &["error", "no-break"]),
         ("§version = 2\nfuture = 1", &["error", "newer Maquette"]),
         ("§version = '1'", &["error", "whole number"]),
         ("[nodes.a]\n§postion = [0, 0, 0]", &["warning", "did you mean `position`"]),

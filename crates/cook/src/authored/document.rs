@@ -12,8 +12,8 @@ use crate::{findings::Findings, text::decode_text};
 
 /// The newest `version` of an authored file that this build reads.
 const VERSION: f64 = 1.0;
-/// A level of the most nodes that a scene can hold fits in this.
-const MAX_BYTES: usize = 256 << 20;
+/// Some 600,000 nodes. Parsing takes many times a file's size in memory.
+const MAX_BYTES: usize = 64 << 20;
 
 pub(crate) struct Document(toml_edit::Document<String>);
 
@@ -82,6 +82,12 @@ fn syntax_fix(message: &str, line: &str) -> &'static str {
         "finish the merge, and remove its markers"
     } else if line.contains(['“', '”', '‘', '’']) {
         "use straight quotes"
+    } else if line
+        .contains(|c: char| !c.is_ascii() && (c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')))
+    {
+        "this line holds a no-break or invisible space, as text from a web page can; type it again"
+    } else if line.starts_with("```") {
+        "remove this line, which is Markdown"
     } else if message.contains("duplicate") {
         "give each node and each field once; rename or remove one of the two"
     } else if line.contains('\\') {

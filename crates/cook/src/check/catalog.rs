@@ -2,7 +2,7 @@
 
 use std::{
     any::Any,
-    cell::RefCell,
+    cell::{Cell, RefCell},
     collections::{BTreeMap, HashMap},
     path::Path,
     rc::Rc,
@@ -53,7 +53,12 @@ pub(crate) struct Catalog<'a> {
     others: &'a [AssetName],
     read: &'a dyn Fn(&AssetName) -> Option<Vec<u8>>,
     loaded: RefCell<HashMap<(Kind, AssetName), Rc<dyn Any>>>,
+    /// How many more file names may be compared in search of a near one.
+    comparisons_left: Cell<usize>,
 }
+
+/// Without this, removing a large game's textures would compare every material's with every file.
+const MOST_COMPARISONS: usize = 500_000;
 
 impl<'a> Catalog<'a> {
     /// `read` gives the cooked bytes of a level, material, model or shader.
@@ -75,6 +80,7 @@ impl<'a> Catalog<'a> {
             others,
             read,
             loaded: RefCell::default(),
+            comparisons_left: Cell::new(MOST_COMPARISONS),
         }
     }
 
@@ -218,7 +224,14 @@ impl<'a> Catalog<'a> {
             Kind::Shader => SourceKind::Shader,
             _ => SourceKind::Model,
         };
-        let files = self.files.values().filter(|file| file.kind == wanted).map(|file| file.name.as_str());
+        let may_search = self.comparisons_left.get() > 0;
+        self.comparisons_left.update(|left| left.saturating_sub(self.files.len()));
+        let files = self
+            .files
+            .values()
+            .take_while(|_| may_search)
+            .filter(|file| file.kind == wanted)
+            .map(|file| file.name.as_str());
         let known: Vec<&str> = builtin::names(kind).into_iter().chain(files).collect();
         // A file in another folder, or with another extension, is nearer than its spelling says.
         let stem = |name: &str| {

@@ -94,3 +94,23 @@ fn content_of(path: &Path, root: &Path) -> Option<Digest> {
     }
     Some(shorten(hasher.finalize()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_file_that_had_settled_is_judged_by_its_stamp() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        let path = root.join("a");
+        fs::write(&path, "new").unwrap();
+        // The job read other bytes than the file holds, which only reading it again can show.
+        let taken = |started| Fingerprint::of_input(&path, &root, Some(digest(b"old")), started);
+        assert!(!taken(SystemTime::now() - CLOCK_STEP).still_holds(&path, &root));
+        let mut settled = taken(SystemTime::now() + 2 * CLOCK_STEP);
+        assert!(settled.still_holds(&path, &root));
+        fs::write(&path, "newer").unwrap();
+        assert!(!settled.still_holds(&path, &root));
+    }
+}

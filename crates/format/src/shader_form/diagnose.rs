@@ -32,15 +32,16 @@ pub(super) fn parse_error(error: &ParseError, whole: &str, sources: &Sources) ->
     let fix = if is_undeclared(error) {
         undeclared_fix(word, &outline)
     } else if error.message().starts_with("invalid field accessor") {
-        let structs = outline.declarations.iter().filter(|found| found.keyword == "struct");
-        let fields = structs.flat_map(|found| &found.members).map(|field| field.name.text);
-        match nearest_name(word, fields.filter(|field| *field != word)) {
-            Some(nearest) => format!("did you mean `{nearest}`? Otherwise add `{word}` to its struct"),
-            None => format!("add `{word}` to its struct, or use a field that it has"),
-        }
+        field_fix(word, &outline)
+    } else if error.message().ends_with("reserved keyword") {
+        format!("rename it; a stream or custom property of this name is `{word}_`")
+    } else if word == "?" {
+        "WGSL has no `?:`; write `select(if_false, if_true, condition)`".into()
     } else {
+        // Longer notes are lists of overloads.
+        let notes = error.notes().filter(|_| error.notes().len() <= 2);
         let labels = error.labels().map(|label| label.1).filter(|label| !error.message().contains(label));
-        let details: Vec<&str> = labels.chain(error.notes()).take(4).collect();
+        let details: Vec<&str> = labels.chain(notes).collect();
         if details.is_empty() {
             GENERAL_FIX.into()
         } else {
@@ -48,6 +49,24 @@ pub(super) fn parse_error(error: &ParseError, whole: &str, sources: &Sources) ->
         }
     };
     sources.refuse(place.start, error.message(), fix)
+}
+
+/// naga does not say of which type the field was asked.
+fn field_fix(word: &str, outline: &Outline) -> String {
+    if ["xyzw", "rgba"].iter().any(|components| word.chars().all(|c| components.contains(c))) {
+        return "use a component or field that the value has".into();
+    }
+    let structs = outline
+        .declarations
+        .iter()
+        .filter(|found| found.keyword == "struct" && found.name.text != "MaqInputs");
+    let fields = structs.flat_map(|found| &found.members).map(|field| field.name.text);
+    if let Some(nearest) = nearest_name(word, fields.filter(|field| *field != word)) {
+        return format!("did you mean `{nearest}`? Otherwise add `{word}` to its struct");
+    }
+    let of_surface = outline.find("struct", "Surface").into_iter().flat_map(|found| &found.members);
+    let of_surface: Vec<&str> = of_surface.map(|field| field.name.text).collect();
+    format!("add `{word}` to its struct; a `Surface` has only {}", of_surface.join(", "))
 }
 
 fn undeclared_fix(word: &str, outline: &Outline) -> String {
@@ -58,6 +77,7 @@ fn undeclared_fix(word: &str, outline: &Outline) -> String {
         "Params" | "Varyings" => {
             return format!("declare `struct {word} {{ … }}`, or leave that argument out");
         }
+        "params" => return "give this function the argument `params: Params`".into(),
         _ if word.starts_with("maq_scene_") && outline.find("fn", "post").is_none() => {
             return "only a post-process shader, which has `fn post`, can read the scene's picture".into();
         }
@@ -123,6 +143,9 @@ pub(super) fn validation_error(
             }
             FunctionError::InvalidIfType(_) => {
                 Some(("this condition is not a bool".into(), "compare it, as in `x > 0.0`"))
+            }
+            FunctionError::Expression { source: ExpressionError::InvalidImageCoordinateType(..), .. } => {
+                Some(("these are not a 2D texture's coordinates".into(), "give a vec2f, such as `in.uv`"))
             }
             FunctionError::InvalidStorePointer(_) => Some((
                 "this cannot be assigned to".into(),
