@@ -4,6 +4,7 @@
 //! so that with `--json` standard output is one JSON object and nothing else.
 
 mod cook;
+mod inspect;
 
 use std::process::ExitCode;
 
@@ -17,12 +18,15 @@ enum Command {
     Cook(cook::CookArgs),
     /// Finds broken references, wrong letter case and unfit shader inputs; writes nothing
     Check(cook::CheckArgs),
+    /// Shows what the engine makes of a model or an image
+    Inspect(inspect::Args),
 }
 
 pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Cook(args) => cook::cook(&args),
         Command::Check(args) => cook::check(&args),
+        Command::Inspect(args) => inspect::run(args).map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|problem| {
         problem.print();

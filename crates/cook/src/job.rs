@@ -30,6 +30,18 @@ pub struct Outcome {
     pub(crate) digests: HashMap<PathBuf, Digest>,
 }
 
+impl Outcome {
+    /// The cooked bytes of one of its assets.
+    pub fn bytes(&self, name: &AssetName) -> Result<&[u8]> {
+        let missing =
+            |_| Problem::new(ProblemKind::NotFound, "it was not cooked", "check its name").in_file(name);
+        self.assets
+            .binary_search_by(|asset| asset.0.cmp(name))
+            .map(|at| &self.assets[at].1[..])
+            .map_err(missing)
+    }
+}
+
 /// Shared between the threads that cook one file's parts.
 pub struct Job<'a> {
     /// The source's asset name: its path under `root`.

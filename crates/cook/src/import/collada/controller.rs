@@ -51,10 +51,10 @@ impl<'a> Reader<'a> {
         while base.tag() == "controller" {
             let body = base.child("skin").or_else(|| base.child("morph"));
             let body = body.ok_or_else(|| file.damaged(base, "it has no <skin> or <morph>"))?;
-            if controllers.contains(&body) {
+            if let Some(&last) = controllers.last().filter(|_| controllers.contains(&body)) {
                 let cause = format!("the controller {:?} is built on itself", base.title());
                 return Err(
-                    file.locate(base, Problem::new(ProblemKind::Cycle, cause, "export the file again"))
+                    file.locate(last, Problem::new(ProblemKind::Cycle, cause, "export the file again"))
                 );
             }
             controllers.push(body);

@@ -1,0 +1,6 @@
+//! The cooker against generated files and the corpus.
+
+mod collada;
+mod corpus;
+mod images;
+mod skies;
