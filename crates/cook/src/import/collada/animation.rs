@@ -163,7 +163,12 @@ impl<'a> Reader<'a> {
                 }
                 self.file.spend(element, cost).map(|()| (output.value)(&fields))
             };
-            let fit = Fit::new(value, &breaks, matches!((output.target)(user), Target::Rotation(_)))?;
+            let target = (output.target)(user);
+            let offsets =
+                rest.iter().filter(|field| field.tag == "translate" && matches!(target, Target::Position(_)));
+            let size =
+                offsets.flat_map(|field| &field.numbers).fold(0.0, |size, number| number.abs().max(size));
+            let fit = Fit::new(value, &breaks, matches!(target, Target::Rotation(_)), size)?;
             let is_followed = drivers.iter().any(|driver| output.follows.contains(&rest[driver.field].tag));
             if !is_followed && fit.stays_at((output.value)(rest)) {
                 continue;

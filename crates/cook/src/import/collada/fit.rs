@@ -24,13 +24,15 @@ pub struct Fit<F> {
     value: F,
     is_rotation: bool,
     tolerance: f32,
+    noise: f32,
     pub keys: Vec<Key>,
 }
 
 impl<F: FnMut(f32, Side) -> Result<Vec4>> Fit<F> {
     /// `value` is smooth between `breaks`, which rise and are not empty, and may jump at them.
-    pub fn new(value: F, breaks: &[f32], is_rotation: bool) -> Result<Self> {
-        let mut fit = Self { value, is_rotation, tolerance: ANGLE_TOLERANCE, keys: Vec::new() };
+    /// `size` is that of the numbers that it is made from, which may cancel and leave only their rounding.
+    pub fn new(value: F, breaks: &[f32], is_rotation: bool, size: f32) -> Result<Self> {
+        let mut fit = Self { value, is_rotation, tolerance: ANGLE_TOLERANCE, noise: NOISE, keys: Vec::new() };
         let mut ends = Vec::with_capacity(breaks.len());
         for &time in breaks {
             ends.push([(fit.value)(time, Side::Before)?, (fit.value)(time, Side::After)?]);
@@ -42,8 +44,8 @@ impl<F: FnMut(f32, Side) -> Result<Vec4>> Fit<F> {
             }
             let (low, high) =
                 samples.iter().fold((Vec4::MAX, Vec4::MIN), |(low, high), it| (low.min(*it), high.max(*it)));
-            let size = low.abs().max(high.abs()).max_element();
-            fit.tolerance = RANGE_TOLERANCE * (high - low).max_element() + NOISE * size + f32::MIN_POSITIVE;
+            fit.noise = NOISE * low.abs().max(high.abs()).max_element().max(size);
+            fit.tolerance = RANGE_TOLERANCE * (high - low).max_element() + fit.noise + f32::MIN_POSITIVE;
         }
         for (&time, [before, after]) in breaks.iter().zip(ends) {
             match fit.keys.last() {
@@ -62,8 +64,7 @@ impl<F: FnMut(f32, Side) -> Result<Vec4>> Fit<F> {
     }
 
     pub fn stays_at(&self, value: Vec4) -> bool {
-        let noise = NOISE * value.abs().max_element();
-        self.keys.iter().all(|key| key.1.abs_diff_eq(value, noise))
+        self.keys.iter().all(|key| key.1.abs_diff_eq(value, self.noise))
     }
 
     /// Adds keys after `from`, up to and with `to`.

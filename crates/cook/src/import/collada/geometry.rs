@@ -159,7 +159,8 @@ impl<'a> Reader<'a> {
         // Blender writes vertex colours as they show on a screen.
         if role == Role::Color && self.file.tool().starts_with("Blender") {
             self.file.spend(input, values.len())?;
-            let linear = |(at, &value): (usize, &f32)| if at % width < 3 { srgb_to_linear(value) } else { value };
+            let linear =
+                |(at, &value): (usize, &f32)| if at % width < 3 { srgb_to_linear(value) } else { value };
             values = values.iter().enumerate().map(linear).collect();
         }
         Ok(Some(Attribute { role, name, width, values, by_corner: None }))
@@ -245,7 +246,11 @@ fn around_holes(rings: &[Vec<u32>], stride: usize, position: impl Fn(&[u32]) -> 
     Earcut::new().earcut(flat, &starts, &mut cut);
     let facing_front = cut.as_chunks().0.iter().flat_map(|triangle: &[u32; 3]| {
         let [a, b, c] = triangle.map(|corner| corner as usize);
-        if (points[b] - points[a]).cross(points[c] - points[a]).dot(normal) < 0.0 { [a, c, b] } else { [a, b, c] }
+        if (points[b] - points[a]).cross(points[c] - points[a]).dot(normal) < 0.0 {
+            [a, c, b]
+        } else {
+            [a, b, c]
+        }
     });
     facing_front.flat_map(|corner| corners[corner]).copied().collect()
 }

@@ -65,6 +65,15 @@ fn angles_make_whole_turns_and_combine_in_the_stacks_order() {
 }
 
 #[test]
+fn a_pivot_on_the_axis_of_a_turn_adds_no_curve_of_rounding_errors() {
+    let node = r#"<node id="wheel"><translate>10 20 30</translate><rotate sid="r">1 2 3 0</rotate>
+<translate>-10 -20 -30</translate></node>"#;
+    let curves = Import::new(&channel("wheel/r.ANGLE", "0 1", "0 100", "LINEAR", &[]), node).clip().curves;
+    let found: Vec<_> = curves.iter().map(|curve| (curve.channel, curve.times.len())).collect();
+    assert_eq!(found, [(Channel::Rotation, 2)]);
+}
+
+#[test]
 fn matrix_keys_blend_by_their_parts_and_single_entries_can_move() {
     let node = r#"<node id="box"><matrix sid="m">1 0 0 0  0 1 0 0  0 0 1 0  0 0 0 1</matrix></node>"#;
     let keys = "1 0 0 0  0 1 0 0  0 0 1 0  0 0 0 1    0 -3 0 4  3 0 0 0  0 0 3 0  0 0 0 1";
