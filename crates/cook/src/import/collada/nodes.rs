@@ -9,7 +9,7 @@ use std::{
 };
 
 use glam::Affine3A;
-use maquette_format::{Problem, ProblemKind, Result, limits};
+use maquette_format::{Problem, ProblemKind, Result, Value, limits};
 use roxmltree::NodeId;
 
 use super::{
@@ -129,6 +129,14 @@ impl<'a> Reader<'a> {
             && file.attribute(unit, "meter")?.is_some_and(|metres: f32| metres != self.scene.metres_per_unit)
         {
             file.unsupported(unit, "a node with a unit of its own", "export everything in one unit");
+        }
+
+        if node.custom.get("visibility").and_then(Value::as_number) == Some(0.0) {
+            file.unsupported(
+                element,
+                format!("hiding the node {:?}", node.name),
+                "leave it out of the export",
+            );
         }
 
         let mut skins = Vec::new();

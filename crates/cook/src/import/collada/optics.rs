@@ -61,8 +61,11 @@ impl<'a> Reader<'a> {
             "spot" => LightKind::Spot,
             "directional" => LightKind::Sun,
             other => {
-                let what = format!("the {other} light {:?}", element.title());
-                self.file.unsupported(element, what, "set `ambient` in the level's environment");
+                let (kind, fix) = match other {
+                    "ambient" => (other, "set `ambient` in the level's environment"),
+                    _ => ("unknown", "use a point, spot or directional light"),
+                };
+                self.file.unsupported(element, format!("the {kind} light {:?}", element.title()), fix);
                 return Ok(None);
             }
         };

@@ -118,7 +118,7 @@ impl<'a> Query<'a> for Element<'a> {
 pub struct File<'a> {
     document: &'a Document<'a>,
     job: &'a Job<'a>,
-    /// In the file's order. Ids should be unique, but exporters repeat them.
+    /// In the file's order. Ids should be unique, but exporters repeat them, at times on an empty element.
     ids: HashMap<(&'a str, &'a str), Vec<Element<'a>>>,
     budget: Cell<usize>,
     warned: RefCell<HashSet<String>>,
@@ -126,10 +126,12 @@ pub struct File<'a> {
 
 impl<'a> File<'a> {
     pub fn new(document: &'a Document<'a>, job: &'a Job<'a>) -> Self {
-        let mut ids: HashMap<_, Vec<_>> = HashMap::new();
+        let mut ids: HashMap<_, Vec<Element>> = HashMap::new();
         for element in document.descendants() {
             if let Some(id) = element.attribute("id") {
-                ids.entry((element.tag(), id)).or_default().push(element);
+                let namesakes = ids.entry((element.tag(), id)).or_default();
+                namesakes.pop_if(|earlier| !earlier.has_children());
+                namesakes.push(element);
             }
         }
         let budget = Cell::new(document.input_text().len() * BUDGET.0 + BUDGET.1);

@@ -75,6 +75,7 @@ fn what_is_left_out_is_named_in_a_warning() {
     let ambient = r#"<library_lights><light id="l"><technique_common><ambient/></technique_common></light></library_lights>"#;
     for (libraries, inside, words) in [
         (spline.into(), SHOW, "<spline>"),
+        (String::new(), "<extra><technique><visibility>0</visibility></technique></extra>", "hiding"),
         (ambient.into(), r##"<instance_light url="#l"/>"##, "ambient light"),
         (String::new(), r#"<instance_node url="other.dae#tree"/>"#, "other.dae"),
         (triangle() + &skin("shape"), r##"<instance_controller url="#rig"/>"##, r#"joint "arm""#),

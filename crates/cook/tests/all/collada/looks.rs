@@ -77,6 +77,27 @@ fn a_texture_is_found_in_the_ways_of_both_versions() {
 }
 
 #[test]
+fn an_unlit_texture_reads_the_uv_set_that_is_bound_to_it() {
+    let sets =
+        [3, 8].map(|set| input("TEXCOORD", "st", 0).replace("/>", &format!(r#" set="{set}"/>"#))).concat();
+    let body = floats("st", 2, "0 0  1 0  0 1")
+        + &format!(r#"<triangles material="skin">VERTEX{sets}<p>0 1 2</p></triangles>"#);
+    let libraries = r##"<library_images><image id="map"><init_from><ref>absent.png</ref></init_from></image></library_images>
+<library_effects><effect id="fx"/><effect id="fx"><profile_COMMON><technique><constant>
+<emission><texture texture="map" texcoord="second"/></emission></constant></technique></profile_COMMON></effect></library_effects>"##;
+    let material = r##"<library_materials><material id="m"><instance_effect url="#fx"/></material></library_materials>"##;
+    let node = r##"<node><instance_geometry url="#shape"><bind_material><technique_common><instance_material symbol="skin" target="#m">
+<bind_vertex_input semantic="second" input_semantic="TEXCOORD" input_set="8"/>
+</instance_material></technique_common></bind_material></instance_geometry></node>"##;
+    let text = document(&(geometry("shape", CORNERS, &body) + material + libraries), node);
+    let import = Import::of_bytes(text.as_bytes()).unwrap();
+    let material: Material = import.asset(&import.model.slots[0].material);
+    assert_eq!(material.shader, Some("builtin:unlit".into()));
+    assert_eq!(material.params.get("base_color_uv_set"), Some(&1.0.into()));
+    assert!(import.cooked.problems[0].cause().contains("absent.png"));
+}
+
+#[test]
 fn cameras_and_lights_face_where_collada_points_them() {
     let libraries = r#"<asset><unit meter="0.5"/></asset>
 <library_cameras><camera id="eye"><optics><technique_common><orthographic>
