@@ -8,7 +8,7 @@ use std::{
 
 use glam::Vec4;
 use image::RgbaImage;
-use maquette_format::{self as format, AssetName, ColorSpace, Problem, Result};
+use maquette_format::{self as format, AssetName, ColorSpace, Filter, Problem, Result};
 use rayon::prelude::*;
 
 use super::{
@@ -16,7 +16,7 @@ use super::{
     names, pixels,
     source::{Component, Image},
 };
-use crate::Job;
+use crate::{ImportSettings, Job};
 
 /// How one cooked image is made from the scene's images.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +32,15 @@ pub enum Recipe {
         base_color: bool,
     },
     Placeholder,
+}
+
+/// An image used both as colours and as data is cooked twice.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Wanted {
+    pub recipe: Recipe,
+    pub color_space: ColorSpace,
+    /// Whether it is sampled as pixel art, which block compression would blur.
+    pub is_sharp: bool,
 }
 
 enum Origin {
@@ -134,8 +143,10 @@ impl<'a> Images<'a> {
         format!("{} {change}", image.map_or_else(String::new, |image| self.title(image))).trim().into()
     }
 
-    fn make(&self, recipe: &Recipe, color_space: ColorSpace) -> Option<format::Image> {
-        let settings = self.job.settings;
+    fn make(&self, recipe: &Recipe, wanted: &Wanted) -> Option<format::Image> {
+        let filter = self.job.settings.filter.or(wanted.is_sharp.then_some(Filter::Nearest));
+        let (settings, color_space) =
+            (&ImportSettings { filter, ..self.job.settings.clone() }, wanted.color_space);
         let made = match *recipe {
             Recipe::Plain(image) => match self.entries[image].pixels.get() {
                 Some(decoded) => decoded.clone()?,
@@ -165,14 +176,15 @@ impl<'a> Images<'a> {
         wanted.sort();
         wanted.dedup();
         let mut found = BTreeMap::new();
-        wanted
-            .retain(|want| self.shared_name(&want.0).map(|name| found.insert(want.clone(), name)).is_none());
-        let titles: Vec<_> = wanted.iter().map(|(recipe, _)| self.part_name(recipe)).collect();
+        wanted.retain(|want| {
+            self.shared_name(&want.recipe).map(|name| found.insert(want.clone(), name)).is_none()
+        });
+        let titles: Vec<_> = wanted.iter().map(|want| self.part_name(&want.recipe)).collect();
         let names = names::unique_parts(titles.iter().map(String::as_str), "image");
-        let cook = |((recipe, color_space), name): (&Wanted, &String)| {
-            let is_colour = *color_space == ColorSpace::Srgb;
-            let placeholder = || is_colour.then(|| self.make(&Recipe::Placeholder, *color_space)).flatten();
-            let Some(image) = self.make(recipe, *color_space).or_else(placeholder) else { return Ok(None) };
+        let cook = |(want, name): (&Wanted, &String)| {
+            let is_colour = want.color_space == ColorSpace::Srgb;
+            let placeholder = || is_colour.then(|| self.make(&Recipe::Placeholder, want)).flatten();
+            let Some(image) = self.make(&want.recipe, want).or_else(placeholder) else { return Ok(None) };
             let name = self.job.name.with_part("image", name);
             self.job.emit(&name, &image).map(|()| Some(name))
         };
@@ -182,6 +194,3 @@ impl<'a> Images<'a> {
         Ok((cooked.into_iter().flatten().collect(), found))
     }
 }
-
-/// An image used both as colours and as data is cooked twice.
-pub type Wanted = (Recipe, ColorSpace);

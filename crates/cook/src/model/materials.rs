@@ -61,10 +61,11 @@ fn draft<'a>(source: &'a Material, images: &Images, job: &Job) -> (format::Mater
     };
     let read = |texture: &Texture| (texture.image, texture.channel, texture.inverted);
     let mut maps = Vec::new();
-    let mut add = |name, recipe, texture| {
-        let space =
+    let mut add = |name, recipe, texture: &'a Texture| {
+        let color_space =
             if matches!(name, "base_color" | "emissive") { ColorSpace::Srgb } else { ColorSpace::Linear };
-        maps.push(Map { name, image: (recipe, space), texture });
+        let is_sharp = texture.filter == Some(format::Filter::Nearest);
+        maps.push(Map { name, image: Wanted { recipe, color_space, is_sharp }, texture });
     };
     let warn_unless_aligned = |a: &Texture, b: &Texture| {
         if (a.uv_set, a.matrix, a.offset) != (b.uv_set, b.matrix, b.offset) {
@@ -206,7 +207,7 @@ fn bind(material: &mut format::Material, map: &Map, image: &AssetName, v_runs_up
     // A shared image's own import settings may ask for nearest; a sampler's "linear" should not undo that.
     let is_shared = image.split().1.is_none();
     texture.filter = job.settings.filter.or(source.filter.filter(|&filter| filter != format::Filter::Linear));
-    texture.color_space = is_shared.then_some(map.image.1);
+    texture.color_space = is_shared.then_some(map.image.color_space);
     texture.wrap = source.wrap[0];
     texture.wrap_v = Some(source.wrap[1]).filter(|&wrap| wrap != source.wrap[0]);
     texture.mipmaps = source.mipmaps;

@@ -64,8 +64,9 @@ fn cook_scene(mut scene: Scene, job: &Job) -> Result<()> {
     helpers::add_helpers(&mut scene, job);
     slots::fill_materials(&mut scene);
 
-    let scene = &scene;
     let order = check::parents_first(&scene.nodes)?;
+
+    let scene = &scene;
     let space = Space::new(scene, &order, job.settings);
     let node_names = names::unique(scene.nodes.iter().map(|node| node.name.as_str()), "node");
     let (slots, mut meshes) = (Slots::new(scene, job), Meshes::plan(scene, &space, &job.name));

@@ -152,6 +152,23 @@ pub struct Primitive {
     pub morphs: Vec<Vec<Attribute>>,
 }
 
+impl Primitive {
+    /// One of its attributes at a corner; missing components come from (0, 0, 0, 1).
+    pub fn value(&self, attribute: &Attribute, corner: u32) -> Vec4 {
+        let index = attribute.by_corner.as_ref().unwrap_or(&self.corners)[corner as usize];
+        let mut value = [0.0, 0.0, 0.0, 1.0];
+        value[..attribute.width]
+            .copy_from_slice(&attribute.values[index as usize * attribute.width..][..attribute.width]);
+        value.into()
+    }
+
+    /// The joints that move a point at all, with their weights.
+    pub fn weights_at(&self, point: u32) -> impl Iterator<Item = (u32, f32)> {
+        let weights = self.influences.as_ref().and_then(|influences| influences.get(point as usize));
+        weights.into_iter().flatten().copied().filter(|&(_, weight)| weight > 0.0)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Role {
     Position,
@@ -207,7 +224,7 @@ pub struct Material {
     pub specular: f32,
     pub normal_scale: f32,
     pub occlusion_strength: f32,
-    /// `None` where the format does not say: then `base_color` and the textures' alpha decide.
+    /// `None` where the format does not say: then `base_color`, the opacity map and holes in the colour map decide.
     pub blend: Option<Blend>,
     pub alpha_cutoff: f32,
     pub double_sided: bool,

@@ -57,6 +57,7 @@ pub fn draws_something(primitive: &Primitive) -> bool {
     }
 }
 
+/// The corners of each polygon, strip or fan.
 fn ranges(runs: &[u32]) -> impl Iterator<Item = Range<u32>> {
     runs.iter().scan(0, |end, run| Some(std::mem::replace(end, *end + run)..*end))
 }

@@ -1,6 +1,6 @@
 //! Cooks one primitive into a mesh: named streams over welded vertices, in the order that suits the GPU.
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 use maquette_format::shader_form::shader_name;
 use maquette_format::{self as format, MorphTarget, Problem, ProblemKind, Result, Stream, Topology, limits};
 
@@ -70,28 +70,21 @@ impl Recipe<'_> {
         Ok(mesh)
     }
 
-    fn raw_value(&self, attribute: &Attribute, corner: u32) -> Vec4 {
-        let index = attribute.by_corner.as_ref().unwrap_or(&self.primitive.corners)[corner as usize];
-        let mut value = [0.0, 0.0, 0.0, 1.0];
-        value[..attribute.width]
-            .copy_from_slice(&attribute.values[index as usize * attribute.width..][..attribute.width]);
-        value.into()
-    }
-
     /// The mesh as the file has it, and pairs of a stream's name and the artist's name for it.
     fn gather(&self, job: &Job) -> Result<(format::Mesh, Vec<(String, String)>)> {
         let primitive = self.primitive;
         let position = primitive.attributes.iter().find(|attribute| attribute.role == Role::Position);
         let position = position.ok_or_else(|| damaged("it has no positions"))?;
-        let (topology, drawn) = triangulate(primitive, |corner| self.raw_value(position, corner).truncate());
+        let (topology, drawn) =
+            triangulate(primitive, |corner| self.primitive.value(position, corner).truncate());
 
         let all = primitive.attributes.iter().chain(primitive.morphs.iter().flatten());
         let by_corner: Vec<_> = all.filter(|attribute| attribute.by_corner.is_some()).collect();
         let (indices, firsts) = weld::distinct(drawn.len(), |at, row| {
             row.push(primitive.corners[drawn[at] as usize]);
-            by_corner
-                .iter()
-                .for_each(|attribute| weld::push_bits(row, &self.raw_value(attribute, drawn[at]).to_array()));
+            by_corner.iter().for_each(|attribute| {
+                weld::push_bits(row, &self.primitive.value(attribute, drawn[at]).to_array())
+            });
         });
         let corners: Vec<u32> = firsts.iter().map(|&at| drawn[at as usize]).collect();
 
@@ -148,7 +141,7 @@ impl Recipe<'_> {
         };
         let (axes, mut data) = (self.frame.axes(), Vec::with_capacity(corners.len() * width));
         for &corner in corners {
-            let value = self.raw_value(attribute, corner);
+            let value = self.primitive.value(attribute, corner);
             let turned: Vec3 = axes * value.truncate();
             let value = match attribute.role {
                 _ if is_position => (turned * self.frame.scale).extend(0.0),
@@ -200,14 +193,6 @@ impl Recipe<'_> {
             [Stream::new(joints, 4, joint_data), Stream::new(weights, 4, weight_data)]
         });
         Ok(streams.collect())
-    }
-}
-
-impl Primitive {
-    /// The joints that move a point at all, with their weights.
-    pub fn weights_at(&self, point: u32) -> impl Iterator<Item = (u32, f32)> {
-        let weights = self.influences.as_ref().and_then(|influences| influences.get(point as usize));
-        weights.into_iter().flatten().copied().filter(|&(_, weight)| weight > 0.0)
     }
 }
 

@@ -109,6 +109,12 @@ fn property_curves(
     if let Some(channel) = ufbx::as_blend_channel(element).filter(|_| name == "DeformPercent") {
         return Some(morph_curves(file, channel, keys));
     }
+    // Blender repeats each blend shape's curve on the mesh.
+    if ufbx::as_mesh(element)
+        .is_some_and(|mesh| meshes::channels(mesh).any(|channel| channel.element.name == name))
+    {
+        return Some(Vec::new());
+    }
     if let Some(material) = ufbx::as_material(element) {
         let target = |param: &str| Target::MaterialParam(element.typed_id as usize, param.into());
         let opacity = scene.materials[element.typed_id as usize].base_color.w;

@@ -6,7 +6,7 @@ use glam::{Mat2, Vec3, Vec3Swizzles, Vec4Swizzles};
 use maquette_format::Wrap;
 use ufbx::{MaterialMap, ShaderType};
 
-use super::{custom, matrix, unsupported, vec4};
+use super::{custom, unsupported, vec4};
 use crate::{Job, model::source::*};
 
 struct Reader<'a> {
@@ -179,9 +179,14 @@ impl Reader<'_> {
             .map(|mode| if mode == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat });
         let mut out = Texture { uv_set: uv_set.unwrap_or(0), wrap, ..Texture::new(image) };
         if texture.has_uv_transform {
-            let place = matrix(&ufbx::transform_to_matrix(&texture.uv_transform));
+            let mut parts = super::transform(&texture.uv_transform);
+            // Blender writes how the image lies on the surface; other tools write how the UVs are changed.
+            if super::is_from_blender(file) && parts.scale.recip().is_finite() {
+                (parts.rotation, parts.scale) = (parts.rotation.inverse(), parts.scale.recip());
+            }
+            let place = parts.to_affine();
             (out.matrix, out.offset) =
-                (Mat2::from_cols(place.x_axis.xy(), place.y_axis.xy()), place.w_axis.xyz().xy());
+                (Mat2::from_cols(place.x_axis.xy(), place.y_axis.xy()), place.translation.xy());
         }
         Some(out)
     }

@@ -1,6 +1,9 @@
 //! FBX's meshes and line curves, with their skins and blend shapes.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::hash_map::{Entry, HashMap},
+    sync::Arc,
+};
 
 use glam::Vec3;
 use maquette_core::color::srgb_to_linear;
@@ -26,39 +29,21 @@ pub fn instances(
     file: &ufbx::Scene,
     node: &ufbx::Node,
     scene: &mut Scene,
-    known: &mut HashMap<u32, Known>,
+    known: &mut HashMap<u32, Option<Known>>,
     job: &Job,
 ) -> Result<Vec<Instance>> {
     let mut instances = Vec::new();
     for element in &node.all_attribs {
-        if !known.contains_key(&element.element_id) {
-            let mut instance = Instance { mesh: scene.meshes.len(), ..Instance::default() };
-            // Most tools name only the object.
-            let name = if element.name.is_empty() { &node.element.name } else { &element.name }.to_string();
-            let mut mesh = Mesh { name, custom: custom(element), ..Mesh::default() };
-            let mut slots = vec![0];
-            if let Some(source) = ufbx::as_mesh(element) {
-                let within = |problem: maquette_format::Problem| {
-                    problem.within(format!("mesh {:?}", &*node.element.name))
-                };
-                let influences = read_skin(file, source, scene, &mut instance, job);
-                let morphs = read_morphs(source, &mut mesh, &mut instance).map_err(within)?;
-                slots = read_primitives(
-                    file,
-                    source,
-                    Primitive { influences, morphs, ..Primitive::default() },
-                    &mut mesh,
-                    job,
-                );
-            } else if let Some(curve) = ufbx::as_line_curve(element) {
-                mesh.primitives.push(read_lines(curve));
-            } else {
-                continue;
+        let entry = match known.entry(element.element_id) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let read = read(file, element, &node.element.name, scene, job);
+                entry.insert(
+                    read.map_err(|problem| problem.within(format!("mesh {:?}", &*node.element.name)))?,
+                )
             }
-            scene.meshes.push(mesh);
-            known.insert(element.element_id, Known { instance, slots });
-        }
-        let Known { instance, slots } = &known[&element.element_id];
+        };
+        let Some(Known { instance, slots }) = entry else { continue };
         let owner = node
             .parent
             .as_deref()
@@ -70,6 +55,38 @@ pub fn instances(
         instances.push(Instance { materials: materials.collect(), ..instance.clone() });
     }
     Ok(instances)
+}
+
+/// Adds the element to the scene's meshes if it is a mesh or a line curve.
+fn read(
+    file: &ufbx::Scene,
+    element: &ufbx::Element,
+    node_name: &str,
+    scene: &mut Scene,
+    job: &Job,
+) -> Result<Option<Known>> {
+    let mut instance = Instance { mesh: scene.meshes.len(), ..Instance::default() };
+    // Most tools name only the object.
+    let name = if element.name.is_empty() { node_name } else { &element.name }.into();
+    let mut mesh = Mesh { name, custom: custom(element), ..Mesh::default() };
+    let slots = if let Some(source) = ufbx::as_mesh(element) {
+        let influences = read_skin(file, source, scene, &mut instance, job);
+        let morphs = read_morphs(source, &mut mesh, &mut instance)?;
+        read_primitives(
+            file,
+            source,
+            Primitive { influences, morphs, ..Primitive::default() },
+            &mut mesh,
+            job,
+        )
+    } else if let Some(curve) = ufbx::as_line_curve(element) {
+        mesh.primitives.push(read_lines(curve));
+        vec![0]
+    } else {
+        return Ok(None);
+    };
+    scene.meshes.push(mesh);
+    Ok(Some(Known { instance, slots }))
 }
 
 fn points(values: &[ufbx::Vec3]) -> Arc<[f32]> {
@@ -108,8 +125,7 @@ fn read_primitives(
         add(Role::Uv, &set.name, 2, values, &set.vertex_uv.indices);
     }
     // FBX names no colour space. Blender writes sRGB unless told otherwise; other tools write what they hold.
-    let is_srgb =
-        matches!(file.metadata.exporter, ufbx::Exporter::BlenderBinary | ufbx::Exporter::BlenderAscii);
+    let is_srgb = super::is_from_blender(file);
     for set in source.color_sets.iter().filter(|set| set.vertex_color.exists) {
         let colors = set.vertex_color.values.iter().map(|&color| vec4(color));
         let linear =

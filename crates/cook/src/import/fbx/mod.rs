@@ -107,12 +107,14 @@ fn axes(axes: &ufbx::CoordinateAxes) -> Option<Quat> {
     (matrix.determinant() > 0.5).then(|| Quat::from_mat3(&matrix))
 }
 
+fn is_from_blender(file: &ufbx::Scene) -> bool {
+    matches!(file.metadata.exporter, ufbx::Exporter::BlenderBinary | ufbx::Exporter::BlenderAscii)
+}
+
 /// Blender works in metres with Z up. Unless told to apply transforms, it converts by turning and scaling each
 /// top-level object, and leaves the vertices as they are.
 fn exporter_frame(file: &ufbx::Scene) -> (Quat, f32) {
-    let is_blender =
-        matches!(file.metadata.exporter, ufbx::Exporter::BlenderBinary | ufbx::Exporter::BlenderAscii);
-    let (Some(from_y_up), true) = (axes(&file.settings.axes), is_blender) else {
+    let (Some(from_y_up), true) = (axes(&file.settings.axes), is_from_blender(file)) else {
         return (Quat::IDENTITY, 1.0);
     };
     let (turn, scale) = (from_y_up * Scene::Z_UP, (1.0 / file.settings.unit_meters) as f32);
@@ -124,7 +126,8 @@ fn exporter_frame(file: &ufbx::Scene) -> (Quat, f32) {
         let size = place.scale.element_product().abs().cbrt().max(1e-9);
         scaled += size.ln().abs() - (size / scale).ln().abs();
     }
-    (if turned > 1e-3 { turn } else { Quat::IDENTITY }, if scaled > 1e-3 { scale } else { 1.0 })
+    let is_scaled = scaled > 1e-3;
+    (if is_scaled || turned > 1e-3 { turn } else { Quat::IDENTITY }, if is_scaled { scale } else { 1.0 })
 }
 
 /// Names what the file has and the engine does not take.

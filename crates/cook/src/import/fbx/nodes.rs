@@ -101,13 +101,13 @@ fn read_camera(camera: &ufbx::Camera) -> Camera {
     lens.near(camera.near_plane as f32).far(camera.far_plane as f32)
 }
 
-/// What FBX's intensity of 100% is in lux or candela. Blender writes its watts there; elsewhere it means that a
-/// white surface looks white under a sun, or one metre from a lamp.
+/// What FBX's intensity of 100% is in lux or candela. Since 2.80 Blender writes its watts there; elsewhere it means
+/// that a white surface looks white under a sun, or one metre from a lamp.
 pub fn intensity_unit(light: &ufbx::Light, file: &ufbx::Scene) -> f32 {
-    match (file.metadata.exporter, light.type_) {
-        (ufbx::Exporter::BlenderBinary, LightType::Directional) => 1.0,
-        (ufbx::Exporter::BlenderBinary, _) if light.intensity > 5.0 => 1.0 / (4.0 * PI),
-        _ => PI,
+    match light.type_ {
+        _ if !super::is_from_blender(file) || file.metadata.exporter_version < 2_080_000 => PI,
+        LightType::Directional => 1.0,
+        _ => 1.0 / (4.0 * PI),
     }
 }
 

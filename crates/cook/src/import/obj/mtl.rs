@@ -24,6 +24,7 @@ struct Draft {
     /// From `d`, which outranks `Tr`.
     opacity: Option<f32>,
     transparency: f32,
+    is_from_blender: bool,
 }
 
 #[derive(Default)]
@@ -84,10 +85,15 @@ fn read_library(
     images: &mut Images,
     job: &Job,
 ) {
-    let mut current = None;
+    let (mut current, is_from_blender) = (None, text.starts_with("# Blender"));
     for (line, keyword, rest) in statements(text) {
         if keyword == "newmtl" {
-            current = Some(defined.entry(rest.into()).insert_entry(Draft::default()).into_mut());
+            current = Some(
+                defined
+                    .entry(rest.into())
+                    .insert_entry(Draft { is_from_blender, ..Draft::default() })
+                    .into_mut(),
+            );
         } else if let Some(Err(problem)) =
             current.as_mut().map(|draft| draft.statement(keyword, rest, images))
         {
@@ -146,7 +152,11 @@ impl Draft {
 
     fn finish(self) -> Material {
         let mut material = self.material;
-        let phong = self.exponent.map(|exponent| Material::phong_roughness(self.specular, exponent));
+        let phong = self.exponent.map(|exponent| match self.is_from_blender {
+            // It writes 1000 (1 − roughness)².
+            true => 1.0 - (exponent / 1000.0).clamp(0.0, 1.0).sqrt(),
+            false => Material::phong_roughness(self.specular, exponent),
+        });
         material.roughness = self.roughness.or(phong).unwrap_or(material.roughness);
         // Some exporters swap the meanings of 0 and 1; nobody models a thing that cannot be seen.
         let opacity = Some(self.opacity.unwrap_or(1.0 - self.transparency)).filter(|&opacity| opacity > 0.0);
