@@ -80,11 +80,14 @@ impl Lens {
 
     /// What is seen from `world_from_view`, which must have no scale.
     pub fn frustum(self, world_from_view: &Affine3A, aspect: f32) -> Frustum {
+        let far = if let Self::Orthographic { far, .. } = self { Some(far) } else { None };
+        self.frustum_to(world_from_view, aspect, far)
+    }
+
+    /// The same, as far as a view depth of `far`.
+    pub fn frustum_to(self, world_from_view: &Affine3A, aspect: f32, far: Option<f32>) -> Frustum {
         let (base, slope) = (self.half_height(0.0), self.half_height(1.0) - self.half_height(0.0));
-        let far = match self {
-            Self::Perspective { .. } => Frustum::OPEN_PLANE,
-            Self::Orthographic { far, .. } => Vec4::new(0.0, 0.0, -1.0, far),
-        };
+        let far = far.map_or(Frustum::OPEN_PLANE, |far| Vec4::new(0.0, 0.0, -1.0, far));
         let planes = [
             Vec4::new(1.0, 0.0, slope * aspect, base * aspect),
             Vec4::new(-1.0, 0.0, slope * aspect, base * aspect),

@@ -41,6 +41,11 @@ impl Value {
         if let Self::Table(fields) = self { fields.get(name) } else { None }
     }
 
+    #[doc(hidden)]
+    pub fn to_cbor(&self) -> Vec<u8> {
+        minicbor_serde::to_vec(self).expect("writing to memory cannot fail")
+    }
+
     /// The value in a few words, for messages.
     pub(crate) fn describe(&self) -> String {
         match self {

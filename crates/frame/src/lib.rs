@@ -1,1 +1,159 @@
 //! Internal to Maquette: the tables that the scene fills and the renderer draws.
+//!
+//! Frame data is kept from frame to frame and notes what changed, so a frame costs the changes plus what is
+//! seen. It holds no node and no GPU object: the scene and the renderer know only this of each other.
+
+mod batch;
+mod table;
+
+use std::sync::Arc;
+
+pub use batch::{Batch, ByAddress, RenderState, Sampling, TextureBinding, TextureSource, Textures};
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Mat4, UVec2, Vec3, Vec4};
+use maquette_core::{BitSet, Bvh, Lens};
+use maquette_format::{Environment, Light, Problem, Shader, Sky};
+pub use table::Table;
+
+/// One mesh in one place, as shaders read it.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct InstanceRow {
+    pub world_from_object: [Vec4; 3],
+    /// Where its row starts in [`FrameData::params`].
+    pub params: u32,
+    /// Where its joint matrices start in [`FrameData::poses`], three rows each.
+    pub palette: u32,
+    /// Where its morphs start in [`FrameData::poses`], each a row of target index and weight.
+    pub morphs: u32,
+    pub morph_count: u32,
+}
+
+/// The three rows of an affine matrix.
+#[inline]
+pub fn rows_of(matrix: &Affine3A) -> [Vec4; 3] {
+    let axes = &matrix.matrix3;
+    let [x, y, z, w] =
+        [axes.x_axis, axes.y_axis, axes.z_axis, matrix.translation].map(|column| column.extend(0.0));
+    let rows = Mat4::from_cols(x, y, z, w).transpose();
+    [rows.x_axis, rows.y_axis, rows.z_axis]
+}
+
+/// What culling needs to know of an instance: its batch, and whether its transform mirrors.
+#[derive(Clone, Copy, Default)]
+pub struct DrawKey(u32);
+
+impl DrawKey {
+    #[inline]
+    pub fn new(batch: u32, mirrored: bool) -> Self {
+        Self(batch << 1 | u32::from(mirrored))
+    }
+
+    #[inline]
+    pub fn batch(self) -> u32 {
+        self.0 >> 1
+    }
+
+    #[inline]
+    pub fn mirrored(self) -> bool {
+        self.0 & 1 != 0
+    }
+}
+
+/// A full-screen material.
+#[derive(Clone)]
+pub struct PostEffect {
+    pub shader: ByAddress<Shader>,
+    pub shader_name: Arc<str>,
+    pub textures: Textures,
+    /// Where its row starts in [`FrameData::params`].
+    pub params: u32,
+}
+
+#[derive(Clone)]
+pub struct View {
+    /// Without scale.
+    pub world_from_view: Affine3A,
+    pub lens: Lens,
+    pub culling: bool,
+    pub post: Vec<PostEffect>,
+}
+
+/// A camera that draws to an image.
+pub struct TargetView {
+    pub name: Arc<str>,
+    pub size: UVec2,
+    pub view: View,
+}
+
+#[derive(Clone)]
+pub struct PlacedLight {
+    pub light: Light,
+    pub position: Vec3,
+    /// The way it shines.
+    pub direction: Vec3,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct LineEnd {
+    pub position: Vec3,
+    pub color: Vec3,
+}
+
+#[derive(Default)]
+pub struct FrameData {
+    pub instances: Table<InstanceRow>,
+    /// By instance.
+    pub keys: Vec<DrawKey>,
+    /// The instances that are not hidden, in world space.
+    pub bvh: Bvh,
+    pub params: Table<f32>,
+    pub poses: Table<Vec4>,
+    pub batches: Vec<Option<Batch>>,
+    /// Those that came or went since the renderer last cleared this.
+    pub changed_batches: BitSet,
+
+    pub main_view: Option<View>,
+    pub target_views: Vec<TargetView>,
+    /// Every other camera, for the debug view of frusta.
+    pub other_cameras: Vec<(Affine3A, Lens)>,
+    pub lights: Vec<PlacedLight>,
+    /// Two ends for each line that game code draws.
+    pub lines: Vec<LineEnd>,
+    pub environment: Environment,
+    pub sky: Option<ByAddress<Sky>>,
+    /// Seconds, for shaders.
+    pub time: f32,
+    pub problems: Problems,
+}
+
+/// Problems met while running, each told once however often it recurs.
+#[derive(Default)]
+pub struct Problems {
+    told: foldhash::HashSet<u64>,
+    waiting: Vec<Problem>,
+}
+
+impl Problems {
+    /// No more than this many are remembered, so that a game that keeps making new ones does not fill memory.
+    const MOST: usize = 10_000;
+
+    /// Reports what `make` gives, unless something was reported under `key` before.
+    pub fn report_once(&mut self, key: impl std::hash::Hash, make: impl FnOnce() -> Problem) {
+        use std::hash::BuildHasher;
+        if self.told.len() < Self::MOST
+            && self.told.insert(foldhash::quality::FixedState::default().hash_one(key))
+        {
+            self.waiting.push(make());
+        }
+    }
+
+    pub fn report(&mut self, problem: Problem) {
+        self.report_once(&problem, || problem.clone());
+    }
+
+    pub fn take(&mut self) -> Vec<Problem> {
+        std::mem::take(&mut self.waiting)
+    }
+}

@@ -1,1 +1,58 @@
 //! A 3D game engine for jam and indie teams.
+//!
+//! An [`Engine`] has a [`Scene`] of nodes. A [`NodeDesc`] goes in and a [`Handle`] comes out. Space is in metres
+//! and right-handed, with +Y up, +Z forward and −X to the right; cameras and lights face +Z too.
+//!
+//! ```
+//! use maquette::{Camera, Engine, NodeDesc, glam::Vec3};
+//!
+//! let mut engine = Engine::new();
+//! engine.set_size(160, 90);
+//! let scene = engine.scene();
+//! scene.spawn(NodeDesc::new().camera(Camera::default()).position(Vec3::new(1.0, 1.0, -2.0)).looking_at(Vec3::ZERO))?;
+//! let cube = scene.spawn(NodeDesc::new().mesh("builtin:cube").param("base_color", [1.0, 0.1, 0.1, 1.0]))?;
+//!
+//! let [red, green, _] = engine.screenshot()?.pixel(80, 45).unwrap();
+//! assert!(red > green);
+//! assert_eq!(engine.pick(80, 45)?.unwrap().node, cube);
+//! # Ok::<(), maquette::Problem>(())
+//! ```
+//!
+//! [`run`] shows the same scene in a window. Artists' files are cooked by `maquette cook` and then read through
+//! [`Assets::mount`]. Items that these docs do not show are internal, and may change.
+
+pub use glam;
+pub use maquette_assets::{Asset, AssetKind, Assets};
+pub use maquette_core::{Bounds, Handle, Ray};
+pub use maquette_format::{
+    Animation, Antialias, Blend, Camera, Clip, ColorSpace, Cull, DebugView, Environment, Falloff, Filter,
+    Fog, Game, Image, Level, Light, LightKind, Material, Mesh, Model, Named, NodeDesc, Param, Problem,
+    ProblemKind, Projection, Quality, Ref, Result, Severity, Shader, Shadows, Sky, Ssao, Texture, Tonemap,
+    Value, Window, Wrap,
+};
+pub use maquette_render::{Backend, Stats};
+pub use maquette_runtime::{Engine, Input, Pick, Picture, TICK};
+pub use maquette_scene::{AnimationEvent, Animator, Hit, Node, Scene};
+
+/// Shows the engine's scene in a window with the game's name and settings, and calls `update` once a tick, until
+/// the window is closed, the game [quits](Engine::quit) or `update` fails. Problems that do not stop the game
+/// are written to standard error. A program can call it once, from its main thread.
+///
+/// ```no_run
+/// use maquette::{Engine, Game, NodeDesc, glam::Quat};
+///
+/// let mut engine = Engine::new();
+/// let cube = engine.scene().spawn(NodeDesc::new().mesh("builtin:cube"))?;
+/// maquette::run(&mut engine, &Game::default().name("Spin"), |engine| {
+///     let angle = engine.time() as f32;
+///     engine.scene().set_rotation(cube, Quat::from_rotation_y(angle))
+/// })?;
+/// # Ok::<(), maquette::Problem>(())
+/// ```
+pub fn run(
+    engine: &mut Engine,
+    game: &Game,
+    mut update: impl FnMut(&mut Engine) -> Result<()>,
+) -> Result<()> {
+    maquette_window::run(engine, game, &Default::default(), &mut update)
+}

@@ -1,1 +1,98 @@
 //! Internal to Maquette: nodes, inheritance, animation and rays.
+//!
+//! Edits only note what they touched. [`Scene::update`] then brings the frame data up to date, at the cost of
+//! what changed.
+
+mod animate;
+mod animator;
+mod draw;
+mod find;
+mod hierarchy;
+mod level;
+mod model;
+mod model_cache;
+mod node;
+mod params;
+mod placement;
+mod properties;
+mod rays;
+mod transforms;
+mod tree;
+mod update;
+mod views;
+
+pub use animate::AnimationEvent;
+pub use animator::Animator;
+use maquette_assets::{Asset, Assets};
+use maquette_core::{BitSet, Handle, Pool};
+use maquette_format::{Problem, ProblemKind, Result, Sky};
+use maquette_frame::FrameData;
+pub use node::Node;
+pub use rays::Hit;
+
+/// The nodes of a running game, and its environment.
+///
+/// A handle whose node is gone finds nothing: reading through it gives `None`, and writing an error.
+#[derive(Default)]
+pub struct Scene {
+    nodes: Pool<Node>,
+    tree: tree::Tree,
+    transforms: transforms::Transforms,
+    directory: find::Directory,
+    drawing: draw::Drawing,
+    models: model_cache::ModelCache,
+    cameras: views::Cameras,
+    lights: BitSet,
+    /// Nodes whose model's clips are moving.
+    playing: BitSet,
+    /// Nodes whose model must be posed at the next update.
+    unposed: BitSet,
+    animation_events: Vec<AnimationEvent>,
+    /// Nodes whose subtrees must be dressed again.
+    undressed: Vec<u32>,
+    nodes_made: u64,
+    /// How many nodes are objects inside models.
+    part_count: usize,
+    sky: Option<Asset<Sky>>,
+    assets: Assets,
+    frame: FrameData,
+}
+
+impl Scene {
+    /// Loads assets, and takes those that game code makes.
+    pub fn assets(&mut self) -> &mut Assets {
+        &mut self.assets
+    }
+
+    /// Whether the node still exists.
+    pub fn contains(&self, node: Handle<Node>) -> bool {
+        self.nodes.get(node).is_some()
+    }
+
+    /// How many nodes there are, without the objects inside models.
+    pub fn node_count(&self) -> usize {
+        self.nodes.len() - self.part_count
+    }
+
+    /// The errors and warnings met since the last call that did not stop the game, each given once.
+    pub fn take_problems(&mut self) -> Vec<Problem> {
+        self.frame.problems.take()
+    }
+
+    /// What the renderer draws, as of the last [`update`](Self::update).
+    #[doc(hidden)]
+    pub fn frame_data(&mut self) -> &mut FrameData {
+        &mut self.frame
+    }
+
+    #[inline]
+    fn slot(&self, node: Handle<Node>) -> Result<u32> {
+        self.nodes.get(node).map(|_| node.slot()).ok_or_else(|| {
+            Problem::new(
+                ProblemKind::StaleHandle,
+                "the node has been removed",
+                "drop its handle, or ask `contains` first",
+            )
+        })
+    }
+}

@@ -29,9 +29,9 @@ component! {
         far: f32 = 1000.0, in 1e-6..=ANY, from f32;
         /// Whether meshes outside the view are skipped.
         culling: bool = true, from bool;
-        /// Whether it draws. Cameras inside models start inactive.
+        /// Whether it draws.
         active: bool = true, from bool;
-        /// The active camera with the highest priority draws the picture; among equals, the oldest.
+        /// The active camera with the highest priority draws the picture; among equals, the oldest. Models' own have −1.
         priority: f32 = 0.0, from f32;
         /// Full-screen materials, applied in order to the tone-mapped picture.
         post: Vec<Ref<Material>> = Vec::new();

@@ -14,6 +14,16 @@ choice! {
     }
 }
 
+choice! {
+    /// How a point or spot fades to nothing at its range. Both also fall with the square of the distance.
+    pub enum Falloff {
+        /// `1 − (distance / range)⁴`, as glTF recommends.
+        Gltf = "gltf",
+        /// The square of that, which leaves no visible rim.
+        Smooth = "smooth",
+    }
+}
+
 component! {
     /// Suns and spots shine along the node's +Z.
     pub struct Light {
@@ -25,6 +35,8 @@ component! {
         intensity: f32 = 3.0, in 0.0..=ANY, from f32;
         /// Metres at which a point or spot has faded to nothing. Unset, it reaches until it is too dim to see.
         range: Option<f32> = None, in 0.0..=ANY, from f32;
+        /// How it fades to nothing at its range.
+        falloff: Falloff = Falloff::Gltf, from Falloff;
         /// Degrees from a spot's axis within which it is at full strength.
         inner_angle: f32 = 0.0, in 0.0..=90.0, from f32;
         /// Degrees from a spot's axis at which it has faded to nothing.

@@ -1,1 +1,0 @@
-//! Benchmark scenes, built through Maquette's public API.

@@ -1,0 +1,120 @@
+//! Draws one benchmark scene without a window and prints its figures as a line of JSON.
+//!
+//! `docs/performance.md` describes the scenes and the method.
+
+mod meter;
+mod scenes;
+
+use std::{path::PathBuf, process::ExitCode, thread, time::Instant};
+
+use clap::{Parser, ValueEnum};
+use maquette::{Backend, Engine, Problem, ProblemKind, Result};
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Device {
+    /// Draw for real
+    Vulkan,
+    /// Record and submit commands, and draw nothing
+    Noop,
+}
+
+/// Draws one benchmark scene without a window and prints its figures as a line of JSON.
+#[derive(Parser)]
+struct Options {
+    scene: scenes::Name,
+    #[arg(long, default_value = "vulkan")]
+    backend: Device,
+    /// Frames before measuring [default: 5, or 60 on noop]
+    #[arg(long, value_name = "N")]
+    warmup: Option<usize>,
+    /// Measured frames [default: 30, or 600 on noop]
+    #[arg(long, value_name = "N")]
+    frames: Option<usize>,
+    /// Khronos's Fox.glb, for `crowd`
+    #[arg(long, value_name = "PATH", required_if_eq("scene", "crowd"))]
+    fox: Option<PathBuf>,
+    /// Save the last frame as a PNG
+    #[arg(long, value_name = "PATH")]
+    screenshot: Option<PathBuf>,
+    /// Draw the overlay of times per pass, and print them too
+    #[arg(long)]
+    overlay: bool,
+}
+
+fn main() -> ExitCode {
+    let launched = Instant::now();
+    run(&Options::parse(), launched)
+        .map_or_else(|problem| (problem.print(), ExitCode::FAILURE).1, |()| ExitCode::SUCCESS)
+}
+
+fn word(value: impl ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+}
+
+fn run(options: &Options, launched: Instant) -> Result<()> {
+    let is_noop = options.backend == Device::Noop;
+    if is_noop && options.screenshot.is_some() {
+        return Err(Problem::new(
+            ProblemKind::Unsupported,
+            "the noop backend draws nothing",
+            "use --backend vulkan for a screenshot",
+        ));
+    }
+    let mut engine = Engine::with_backend(if is_noop { Backend::Noop } else { Backend::Vulkan });
+    // The driver's own threads inherit the name of the one that opens it, by which the meter knows them.
+    let adapter = thread::scope(|scope| {
+        let opener = thread::Builder::new()
+            .name(meter::DRIVER_THREAD.into())
+            .spawn_scoped(scope, || engine.open_gpu());
+        opener.expect("a thread can be started").join().expect("opening the GPU does not panic")
+    })?;
+
+    let mut update = scenes::build(options.scene, engine.scene(), options.fox.as_deref(), options.overlay)?;
+    let mut frame = |engine: &mut Engine| {
+        let time = engine.time();
+        update(engine.scene(), time)?;
+        engine.draw()?;
+        engine.wait_for_gpu()
+    };
+    frame(&mut engine)?;
+    let (startup_ms, startup_cpu_ms) = (launched.elapsed().as_secs_f64() * 1e3, meter::process_cpu_ms());
+    // A scene that is drawn with a placeholder or with lights left out is not the benchmark's.
+    engine.scene().take_problems().into_iter().try_for_each(Err)?;
+
+    let mut timed_frame = |engine: &mut Engine| {
+        let start = Instant::now();
+        engine.tick();
+        frame(engine).map(|()| start.elapsed().as_secs_f64() * 1e3)
+    };
+    (0..options.warmup.unwrap_or(if is_noop { 60 } else { 5 }))
+        .try_for_each(|_| timed_frame(&mut engine).map(drop))?;
+    let frames = options.frames.unwrap_or(if is_noop { 600 } else { 30 });
+    let (driver_before, process_before) = (meter::driver_cpu_ms(), meter::process_cpu_ms());
+    let mut frame_ms = (0..frames).map(|_| timed_frame(&mut engine)).collect::<Result<Vec<_>>>()?;
+    let process_cpu_ms = (meter::process_cpu_ms() - process_before) / frames.max(1) as f64;
+    let driver_cpu_ms = (meter::driver_cpu_ms() - driver_before) / frames.max(1) as f64;
+    let peak_rss_mb = meter::peak_rss_mb();
+    frame_ms.sort_by(f64::total_cmp);
+
+    for pass in engine.pass_times() {
+        eprintln!("{:14} cpu {:7.3} ms   gpu {:8.3} ms", pass.name, pass.cpu_ms, pass.gpu_ms.unwrap_or(0.0));
+    }
+    if let Some(path) = &options.screenshot {
+        engine.screenshot()?.save(path)?;
+    }
+    let rank = |percent: usize| {
+        frame_ms.get((frames * percent).div_ceil(100).saturating_sub(1)).copied().unwrap_or(0.0)
+    };
+    println!(
+        "{{\"engine\":\"maquette\",\"scene\":\"{}\",\"backend\":\"{}\",\"adapter\":{},\"frames\":{frames},\
+         \"frame_ms_median\":{:.3},\"frame_ms_p99\":{:.3},\"engine_cpu_ms\":{:.3},\"process_cpu_ms\":{process_cpu_ms:.3},\
+         \"peak_rss_mb\":{peak_rss_mb:.1},\"startup_ms\":{startup_ms:.0},\"startup_cpu_ms\":{startup_cpu_ms:.0}}}",
+        word(options.scene),
+        word(options.backend),
+        serde_json::Value::from(adapter),
+        rank(50),
+        rank(99),
+        process_cpu_ms - driver_cpu_ms,
+    );
+    Ok(())
+}

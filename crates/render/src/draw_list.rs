@@ -1,0 +1,286 @@
+//! From the instances in a frustum to draw calls: culling, levels of detail, batching and sorting.
+
+use std::ops::Range;
+
+use glam::{Vec3A, Vec4Swizzles};
+use maquette_core::{BitSet, Bounds, Frustum, Lens};
+use maquette_format::{Result, Topology};
+use maquette_frame::{FrameData, InstanceRow, Table, View};
+
+use crate::{
+    Gpu, Stats,
+    recorder::Recorder,
+    resources::{Batches, GpuBatch, GrowingBuffer, MAX_LODS},
+};
+
+/// The instances that can share a draw: a batch, mirrored or not, at one level of detail.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Bucket(u32);
+
+impl Bucket {
+    const PER_BATCH: u32 = 2 * MAX_LODS as u32;
+
+    fn new(batch: u32, mirrored: bool, lod: usize) -> Self {
+        Self(batch * Self::PER_BATCH + lod as u32 * 2 + u32::from(mirrored))
+    }
+
+    fn batch(self) -> u32 {
+        self.0 / Self::PER_BATCH
+    }
+
+    fn lod(self) -> usize {
+        (self.0 % Self::PER_BATCH / 2) as usize
+    }
+
+    fn mirrored(self) -> bool {
+        self.0 & 1 != 0
+    }
+}
+
+struct Draw {
+    bucket: Bucket,
+    instances: Range<u32>,
+}
+
+/// Some of the draws of a [`DrawLists`].
+pub type Draws = Range<usize>;
+
+/// Picks levels of detail by their error on the camera's screen. Shadows use the same choice, so that a mesh does
+/// not shadow itself with another shape.
+pub struct Detail {
+    eye: Vec3A,
+    lens: Lens,
+    /// The metres of error allowed at the camera, and more for each metre away.
+    allowance: (f32, f32),
+}
+
+impl Detail {
+    pub fn new(view: &View, height: u32, error_pixels: f32) -> Self {
+        let allowed = |depth: f32| error_pixels * 2.0 * view.lens.half_height(depth) / height as f32;
+        Self {
+            eye: view.world_from_view.translation,
+            lens: view.lens,
+            allowance: (allowed(0.0), allowed(1.0) - allowed(0.0)),
+        }
+    }
+
+    fn pick(&self, batch: &GpuBatch, row: &InstanceRow, bounds: &Bounds) -> usize {
+        let distance = self.eye.distance(self.eye.max(bounds.min).min(bounds.max)).max(self.lens.near());
+        let [x, y, z] = row.world_from_object;
+        let scale = (x * x + y * y + z * z).xyz().max_element().sqrt();
+        let allowed = self.allowance.0 + self.allowance.1 * distance;
+        batch.mesh.lods[1..].iter().take_while(|(_, error)| error * scale < allowed).count()
+    }
+}
+
+/// The draws of one camera and of its shadow maps.
+pub struct DrawLists {
+    draws: Vec<Draw>,
+    /// Each draw's instances, which shaders get as their one vertex attribute.
+    instances: Vec<u32>,
+    buffer: GrowingBuffer,
+    /// The stale pages of the instance table that these draws read.
+    pub seen_pages: BitSet,
+    found: Vec<(Bucket, u32)>,
+    /// Whether it ignores depth, its view depth, and what it is.
+    sorted: Vec<(bool, f32, Bucket, u32)>,
+    /// By bucket; all zero between lists.
+    counts: Vec<u32>,
+    used_buckets: Vec<Bucket>,
+}
+
+impl DrawLists {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            draws: Vec::new(),
+            instances: Vec::new(),
+            buffer: GrowingBuffer::new(gpu, "lists of instances", wgpu::BufferUsages::VERTEX),
+            seen_pages: BitSet::default(),
+            found: Vec::new(),
+            sorted: Vec::new(),
+            counts: Vec::new(),
+            used_buckets: Vec::new(),
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.draws.clear();
+        self.instances.clear();
+        self.seen_pages.clear();
+    }
+
+    #[inline]
+    fn cull(
+        data: &mut FrameData,
+        batches: &Batches,
+        (frustum, detail): (&Frustum, &Detail),
+        seen_pages: &mut BitSet,
+        mut found: impl FnMut(&GpuBatch, Bucket, u32, &Bounds),
+    ) {
+        let FrameData { bvh, keys, instances, .. } = data;
+        let any_stale = !instances.stale_pages.is_empty();
+        bvh.cull(frustum, |instance, bounds| {
+            let key = keys[instance as usize];
+            let Some(batch) = batches.get(key.batch()) else { return };
+            let lod = if batch.mesh.lods.len() > 1 {
+                detail.pick(batch, &instances[instance as usize], bounds)
+            } else {
+                0
+            };
+            found(batch, Bucket::new(key.batch(), key.mirrored(), lod), instance, bounds);
+            let page = instance as usize / Table::<InstanceRow>::PAGE;
+            if any_stale && instances.stale_pages.remove(page) {
+                seen_pages.insert(page);
+            }
+        });
+    }
+
+    /// What a camera sees: the draws for the G-buffer, those for the forward pass, and how many meshes they hold.
+    pub fn for_camera(
+        &mut self,
+        data: &mut FrameData,
+        batches: &Batches,
+        view: &View,
+        aspect: f32,
+        detail: &Detail,
+    ) -> (Draws, Draws, usize) {
+        let frustum = if view.culling {
+            view.lens.frustum(&view.world_from_view, aspect)
+        } else {
+            Frustum::everything()
+        };
+        let (eye, forward) = (view.world_from_view.translation, view.world_from_view.matrix3.z_axis);
+        Self::cull(
+            data,
+            batches,
+            (&frustum, detail),
+            &mut self.seen_pages,
+            |batch, bucket, instance, bounds| {
+                if batch.is_deferred {
+                    self.found.push((bucket, instance));
+                } else {
+                    self.sorted.push((
+                        !batch.depth_test,
+                        (bounds.center() - eye).dot(forward),
+                        bucket,
+                        instance,
+                    ));
+                }
+            },
+        );
+        let count = self.found.len() + self.sorted.len();
+        (self.group_found(batches), self.order_sorted(), count)
+    }
+
+    pub fn for_shadow(
+        &mut self,
+        data: &mut FrameData,
+        batches: &Batches,
+        frustum: &Frustum,
+        detail: &Detail,
+    ) -> Draws {
+        Self::cull(data, batches, (frustum, detail), &mut self.seen_pages, |batch, bucket, instance, _| {
+            if batch.shadow_pipeline.is_some() {
+                self.found.push((bucket, instance));
+            }
+        });
+        self.group_found(batches)
+    }
+
+    /// A counting sort of `found` into one draw for each bucket.
+    fn group_found(&mut self, batches: &Batches) -> Draws {
+        self.counts.resize(batches.slot_count() * Bucket::PER_BATCH as usize, 0);
+        for run in self.found.chunk_by(|a, b| a.0 == b.0) {
+            let count = &mut self.counts[run[0].0.0 as usize];
+            if *count == 0 {
+                self.used_buckets.push(run[0].0);
+            }
+            *count += run.len() as u32;
+        }
+        self.used_buckets.sort_unstable();
+
+        let (first, mut end) = (self.draws.len(), self.instances.len() as u32);
+        for &bucket in &self.used_buckets {
+            let start = end;
+            end += std::mem::replace(&mut self.counts[bucket.0 as usize], start);
+            self.draws.push(Draw { bucket, instances: start..end });
+        }
+        self.instances.resize(end as usize, 0);
+        for run in self.found.chunk_by(|a, b| a.0 == b.0) {
+            let next = &mut self.counts[run[0].0.0 as usize];
+            self.instances[*next as usize..].iter_mut().zip(run).for_each(|(place, found)| *place = found.1);
+            *next += run.len() as u32;
+        }
+        self.found.clear();
+        self.used_buckets.drain(..).for_each(|bucket| self.counts[bucket.0 as usize] = 0);
+        first..self.draws.len()
+    }
+
+    /// Far to near, with what ignores depth last. Neighbours in that order share a draw where they can.
+    fn order_sorted(&mut self) -> Draws {
+        self.sorted.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)).then(a.3.cmp(&b.3)));
+        let first = self.draws.len();
+        for run in self.sorted.chunk_by(|a, b| a.2 == b.2) {
+            let start = self.instances.len() as u32;
+            self.instances.extend(run.iter().map(|entry| entry.3));
+            self.draws.push(Draw { bucket: run[0].2, instances: start..self.instances.len() as u32 });
+        }
+        self.sorted.clear();
+        first..self.draws.len()
+    }
+
+    /// Sends the lists, once they are all made.
+    pub fn upload(&mut self, frame: &mut Recorder, data: &FrameData, batches: &mut Batches) -> Result<()> {
+        for draw in self.draws.iter().filter(|draw| draw.bucket.mirrored()) {
+            batches.allow_mirroring(frame.gpu, frame.layouts, data, draw.bucket.batch())?;
+        }
+        frame.fill(&mut self.buffer, &self.instances).map(drop)
+    }
+
+    /// Records draws into a pass whose group 0 is set, with their shadow pipelines if `as_shadows`.
+    pub fn record(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        draws: Draws,
+        batches: &Batches,
+        as_shadows: bool,
+        stats: &mut Stats,
+    ) {
+        fn changes<T: PartialEq>(bound: &mut Option<T>, wanted: T) -> bool {
+            bound.replace(wanted).as_ref() != bound.as_ref()
+        }
+        pass.set_vertex_buffer(0, self.buffer.buffer.slice(..));
+        let (mut bound_pipeline, mut bound_textures, mut vertex_page, mut index_page) =
+            (None, None, None, None);
+        for Draw { bucket, instances } in &self.draws[draws] {
+            let Some(batch) = batches.get(bucket.batch()) else { continue };
+            let pipeline = batch.shadow_pipeline.as_ref().filter(|_| as_shadows).unwrap_or(&batch.pipeline);
+            let (mesh, indices) = (&batch.mesh, batch.mesh.indices(bucket.mirrored()));
+            if changes(&mut bound_pipeline, pipeline) {
+                pass.set_pipeline(pipeline);
+            }
+            if changes(&mut vertex_page, mesh.vertices.page) {
+                pass.set_bind_group(1, &batches.geometry.page(mesh.vertices.page).group, &[]);
+            }
+            if changes(&mut bound_textures, &*batch.textures) {
+                pass.set_bind_group(2, &*batch.textures, &[]);
+            }
+            if changes(&mut index_page, indices.page) {
+                pass.set_index_buffer(
+                    batches.geometry.page(indices.page).buffer.slice(..),
+                    wgpu::IndexFormat::Uint32,
+                );
+            }
+            let (corners, _) = &mesh.lods[bucket.lod()];
+            pass.draw_indexed(
+                indices.start + corners.start..indices.start + corners.end,
+                mesh.base_vertex,
+                instances.clone(),
+            );
+            stats.draw_calls += 1;
+            if mesh.topology == Topology::Triangles {
+                stats.triangles += corners.len() as u64 / 3 * instances.len() as u64;
+            }
+        }
+    }
+}

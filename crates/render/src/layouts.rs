@@ -1,0 +1,80 @@
+//! The four bind groups that all pipelines share, and the formats of the targets.
+//!
+//! | group | meshes | full-screen passes |
+//! | --- | --- | --- |
+//! | 0 | the view and the tables | the same |
+//! | 1 | a page of geometry | earlier passes' pictures |
+//! | 2 | the material's textures | the same, for post-process materials |
+//! | 3 | lights, in the forward pass | lights |
+
+use maquette_format::limits;
+use wgpu::{BindingType, TextureFormat, TextureSampleType, TextureViewDimension};
+
+use crate::Gpu;
+
+pub const GBUFFER: TextureFormat = TextureFormat::Rgba32Uint;
+pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+pub const HDR: TextureFormat = TextureFormat::Rgba16Float;
+pub const DISPLAY: TextureFormat = TextureFormat::Rgba8UnormSrgb;
+
+pub struct Layouts {
+    pub view: wgpu::BindGroupLayout,
+    pub geometry: wgpu::BindGroupLayout,
+    pub inputs: wgpu::BindGroupLayout,
+    /// By the number of textures.
+    pub textures: Vec<wgpu::BindGroupLayout>,
+    pub lights: wgpu::BindGroupLayout,
+}
+
+impl Layouts {
+    pub fn new(gpu: &Gpu) -> Self {
+        let layout = |label: &str, visibility, types: &[BindingType]| {
+            let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+            let entries: Vec<_> = (0..).zip(types).map(entry).collect();
+            gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                label: Some(label),
+                entries: &entries,
+            })
+        };
+        let buffer =
+            |ty, has_dynamic_offset| BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
+        let uniform = |dynamic| buffer(wgpu::BufferBindingType::Uniform, dynamic);
+        let storage = buffer(wgpu::BufferBindingType::Storage { read_only: true }, false);
+        let texture = |sample_type, view_dimension| BindingType::Texture {
+            sample_type,
+            view_dimension,
+            multisampled: false,
+        };
+        let filterable = TextureSampleType::Float { filterable: true };
+        let (flat, color) = (TextureViewDimension::D2, texture(filterable, TextureViewDimension::D2));
+        let (depth, sampler) = (
+            texture(TextureSampleType::Depth, flat),
+            BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+        );
+        let (both, fragment) = (wgpu::ShaderStages::VERTEX_FRAGMENT, wgpu::ShaderStages::FRAGMENT);
+
+        let lights = [
+            storage,
+            storage,
+            storage,
+            texture(TextureSampleType::Depth, TextureViewDimension::D2Array),
+            depth,
+            BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
+            texture(filterable, TextureViewDimension::Cube),
+            sampler,
+        ];
+        Self {
+            view: layout("view", both, &[uniform(true), uniform(false), storage, storage, storage]),
+            geometry: layout("geometry", wgpu::ShaderStages::VERTEX, &[storage]),
+            inputs: layout(
+                "inputs",
+                fragment,
+                &[color, color, texture(TextureSampleType::Uint, flat), depth, sampler],
+            ),
+            textures: (0..=limits::SHADER_TEXTURES)
+                .map(|count| layout("textures", both, &[color, sampler].repeat(count)))
+                .collect(),
+            lights: layout("lights", fragment, &lights),
+        }
+    }
+}

@@ -1,0 +1,3 @@
+@fragment fn scale(in: MaqScreen) -> @location(0) vec4f {
+    return maq_picture_at(in.uv);
+}

@@ -1,0 +1,135 @@
+//! Each batch of the frame data with its mesh, textures and pipelines, made ready when it appears and not when it
+//! first comes into view.
+
+use std::sync::Arc;
+
+use maquette_format::{Result, Topology};
+use maquette_frame::{Batch, FrameData, Problems};
+
+use super::{Geometry, Images, geometry::GpuMesh};
+use crate::{
+    Gpu,
+    layouts::Layouts,
+    surface::{Pass, Pipelines},
+};
+
+pub struct GpuBatch {
+    pub mesh: Arc<GpuMesh>,
+    pub textures: Arc<wgpu::BindGroup>,
+    /// For the G-buffer, or else for the forward pass.
+    pub pipeline: wgpu::RenderPipeline,
+    pub shadow_pipeline: Option<wgpu::RenderPipeline>,
+    pub is_deferred: bool,
+    pub depth_test: bool,
+}
+
+pub struct Batches {
+    /// Nothing where the frame data has none, or where it cannot be drawn.
+    list: Vec<Option<GpuBatch>>,
+    pub geometry: Geometry,
+    pub images: Images,
+    pub pipelines: Pipelines,
+    forward_count: usize,
+    with_shadows: bool,
+    is_new: bool,
+    freed_at_last_sweep: Option<u64>,
+}
+
+impl Batches {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        Ok(Self {
+            list: Vec::new(),
+            geometry: Geometry::default(),
+            images: Images::new(gpu)?,
+            pipelines: Pipelines::default(),
+            forward_count: 0,
+            with_shadows: false,
+            is_new: true,
+            freed_at_last_sweep: None,
+        })
+    }
+
+    #[inline]
+    pub fn get(&self, batch: u32) -> Option<&GpuBatch> {
+        self.list.get(batch as usize)?.as_ref()
+    }
+
+    pub fn slot_count(&self) -> usize {
+        self.list.len()
+    }
+
+    pub fn any_forward(&self) -> bool {
+        self.forward_count > 0
+    }
+
+    /// Follows the changes to the frame data's batches. Shadow pipelines wait for the first light that casts.
+    pub fn sync(&mut self, gpu: &Gpu, layouts: &Layouts, data: &mut FrameData, needs_shadows: bool) {
+        let first_shadows = needs_shadows && !std::mem::replace(&mut self.with_shadows, true);
+        if self.images.sync_targets(gpu, &data.target_views)
+            | std::mem::take(&mut self.is_new)
+            | first_shadows
+        {
+            (0..data.batches.len()).for_each(|batch| data.changed_batches.insert(batch));
+        }
+        self.list.resize_with(data.batches.len(), || None);
+        for index in data.changed_batches.iter() {
+            let made = data.batches[index]
+                .as_ref()
+                .and_then(|batch| self.make(gpu, layouts, batch, &mut data.problems));
+            let is_forward = |batch: &Option<GpuBatch>| {
+                usize::from(batch.as_ref().is_some_and(|batch| !batch.is_deferred))
+            };
+            self.forward_count = self.forward_count + is_forward(&made) - is_forward(&self.list[index]);
+            self.list[index] = made;
+            self.freed_at_last_sweep = None;
+        }
+        data.changed_batches.clear();
+    }
+
+    fn make(
+        &mut self,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        batch: &Batch,
+        problems: &mut Problems,
+    ) -> Option<GpuBatch> {
+        let mesh = self.geometry.mesh(gpu, layouts, &batch.mesh.0);
+        let mesh = mesh.map_err(|problem| problems.report(problem.in_file(&batch.names[0]))).ok()?;
+        let is_deferred = batch.state.is_deferred();
+        let casts = self.with_shadows && batch.state.cast_shadows && mesh.topology == Topology::Triangles;
+        let mut pipeline = |pass| self.pipelines.for_mesh(gpu, layouts, batch, &mesh.layout, pass, problems);
+        Some(GpuBatch {
+            pipeline: pipeline(if is_deferred { Pass::GBuffer } else { Pass::Forward })?,
+            shadow_pipeline: casts.then(|| pipeline(Pass::Shadow { closed: mesh.is_closed })).flatten(),
+            textures: self.images.group(gpu, layouts, &batch.textures, problems),
+            is_deferred,
+            depth_test: batch.state.depth_test,
+            mesh,
+        })
+    }
+
+    pub fn allow_mirroring(
+        &mut self,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        data: &FrameData,
+        batch: u32,
+    ) -> Result<()> {
+        match (&data.batches[batch as usize], &self.list[batch as usize]) {
+            (Some(batch), Some(on_gpu)) => {
+                self.geometry.allow_mirroring(gpu, layouts, &batch.mesh, &on_gpu.mesh)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Frees what belonged to assets that are gone, if any can have gone.
+    pub fn sweep(&mut self) {
+        let freed = Some(maquette_assets::freed_so_far());
+        if std::mem::replace(&mut self.freed_at_last_sweep, freed) != freed {
+            self.images.sweep();
+            self.geometry.sweep();
+            self.pipelines.sweep();
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Buffers that grow to fit, and the way that bytes get into them.
+
+use bytemuck::Pod;
+use maquette_format::{Problem, ProblemKind, Result};
+
+use crate::Gpu;
+
+/// Writes through staging memory that is used again. Writes are ordered with the passes around them, so a
+/// second camera can use the buffers of the first.
+pub struct Uploader(wgpu::util::StagingBelt);
+
+impl Uploader {
+    const CHUNK: usize = 256 << 10;
+
+    pub fn new(gpu: &Gpu) -> Self {
+        Self(wgpu::util::StagingBelt::new(gpu.device.clone(), Self::CHUNK as u64))
+    }
+
+    pub fn write<T: Pod>(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        buffer: &wgpu::Buffer,
+        first: usize,
+        values: &[T],
+    ) {
+        let offsets = (first * size_of::<T>()..).step_by(Self::CHUNK);
+        for (offset, bytes) in offsets.zip(bytemuck::cast_slice::<T, u8>(values).chunks(Self::CHUNK)) {
+            let size = wgpu::BufferSize::new(bytes.len() as u64).expect("chunks are not empty");
+            self.0.write_buffer(encoder, buffer, offset as u64, size).copy_from_slice(bytes);
+        }
+    }
+
+    pub fn finish(&mut self, encoder: &wgpu::CommandEncoder) {
+        self.0.finish_and_recall_on_submit(encoder);
+    }
+}
+
+pub struct GrowingBuffer {
+    label: &'static str,
+    pub buffer: wgpu::Buffer,
+}
+
+impl GrowingBuffer {
+    pub fn new(gpu: &Gpu, label: &'static str, usage: wgpu::BufferUsages) -> Self {
+        Self { label, buffer: gpu.buffer(label, 4096, usage | wgpu::BufferUsages::COPY_DST) }
+    }
+
+    /// Makes room for `bytes`. Returns whether that took a new buffer, which is empty.
+    pub fn reserve(&mut self, gpu: &Gpu, bytes: usize) -> Result<bool> {
+        let bytes = bytes as u64;
+        if bytes <= self.buffer.size() {
+            return Ok(false);
+        }
+        let limit = gpu.device.limits().max_storage_buffer_binding_size;
+        if bytes > limit {
+            let cause = format!(
+                "the scene's {} take {} MiB, and this GPU binds {}",
+                self.label,
+                bytes >> 20,
+                limit >> 20
+            );
+            return Err(Problem::new(ProblemKind::Limit, cause, "use fewer nodes at once"));
+        }
+        self.buffer =
+            gpu.buffer(self.label, (bytes + bytes / 2).next_multiple_of(256).min(limit), self.buffer.usage());
+        Ok(true)
+    }
+}

@@ -1,0 +1,252 @@
+//! Builds and keeps the pipelines of users' shaders. One that fails is reported, and the placeholder is drawn.
+
+use std::sync::{Arc, LazyLock};
+
+use foldhash::HashMap;
+use maquette_format::{
+    Blend, Cull, Problem, ProblemKind, Shader, ShaderForm, Topology, builtin, shader_form,
+};
+use maquette_frame::{Batch, PostEffect, Problems, RenderState, Textures};
+use wgpu::naga;
+
+use super::{MeshVariant, Pass, generate};
+use crate::{
+    Gpu,
+    layouts::{DEPTH, GBUFFER, HDR, Layouts},
+    passes::{forward, post},
+    resources::{PerAsset, VertexLayout},
+    shaders,
+    uniforms::Features,
+};
+
+/// Texels of depth slope by which casters are pushed from the light: most of the filter's reach of two.
+const SHADOW_SLOPE_BIAS: f32 = 1.75;
+
+static PLACEHOLDER: LazyLock<Arc<Shader>> = LazyLock::new(|| {
+    let name = builtin::PLACEHOLDER.into();
+    let source = builtin::shader_source(&name).expect("the placeholder is built in");
+    Arc::new(
+        shader_form::compile(&name, source, &mut |_| Ok(String::new())).expect("built-in shaders compile"),
+    )
+});
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Use {
+    Mesh(MeshVariant),
+    Post(wgpu::TextureFormat),
+}
+
+/// Which of a group's textures are bound, and how many it has.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Bound {
+    mask: u32,
+    count: usize,
+}
+
+impl Bound {
+    fn of(textures: &Textures) -> Self {
+        Self {
+            mask: textures.iter().rev().fold(0, |mask, texture| mask << 1 | u32::from(texture.is_some())),
+            count: textures.len(),
+        }
+    }
+}
+
+type Variants = HashMap<(Use, Bound), Result<wgpu::RenderPipeline, String>>;
+
+#[derive(Default)]
+pub struct Pipelines {
+    by_shader: PerAsset<Shader, Variants>,
+    /// How many have been built so far.
+    pub built: usize,
+}
+
+impl Pipelines {
+    pub fn for_mesh(
+        &mut self,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        batch: &Batch,
+        layout: &Arc<VertexLayout>,
+        pass: Pass,
+        problems: &mut Problems,
+    ) -> Option<wgpu::RenderPipeline> {
+        let (mut state, mut bound) =
+            (RenderState { cast_shadows: true, ..batch.state }, Bound::of(&batch.textures));
+        let mut pass = pass;
+        if let Pass::Shadow { closed } = pass {
+            // A sheet casts a shadow from either side.
+            state.cull = if state.cull == Cull::Back && !closed { Cull::None } else { state.cull };
+            state.blend = if state.blend == Blend::Opaque { Blend::Opaque } else { Blend::Mask };
+            (state.depth_test, state.depth_write, pass) = (true, true, Pass::Shadow { closed: true });
+            if !(batch.shader.has_vertex || batch.shader.discards || state.blend == Blend::Mask) {
+                bound.mask = 0;
+            }
+        }
+        let variant = MeshVariant {
+            pass,
+            layout: layout.clone(),
+            topology: batch.mesh.topology,
+            skinned: batch.skinned,
+            state,
+        };
+        let key = (Use::Mesh(variant), bound);
+        let own = self.get(gpu, layouts, &batch.shader.0, &key);
+        own.inspect_err(|cause| report(&batch.names[1], cause, problems))
+            .or_else(|_| self.get(gpu, layouts, &PLACEHOLDER, &key))
+            .ok()
+    }
+
+    /// Nothing if the shader is broken, or is not a post-process shader.
+    pub fn for_post(
+        &mut self,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        effect: &PostEffect,
+        format: wgpu::TextureFormat,
+        problems: &mut Problems,
+    ) -> Option<wgpu::RenderPipeline> {
+        let key = (effect.shader.form == ShaderForm::Post)
+            .then(|| (Use::Post(format), Bound::of(&effect.textures)))?;
+        self.get(gpu, layouts, &effect.shader.0, &key)
+            .inspect_err(|cause| report(&effect.shader_name, cause, problems))
+            .ok()
+    }
+
+    fn get(
+        &mut self,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        shader: &Arc<Shader>,
+        key: &(Use, Bound),
+    ) -> Result<wgpu::RenderPipeline, String> {
+        let variants = self.by_shader.entry(shader, Variants::default);
+        let built = variants.entry(key.clone()).or_insert_with(|| {
+            self.built += 1;
+            let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal]
+                .map(|filter| gpu.device.push_error_scope(filter));
+            let pipeline = build(gpu, layouts, shader, &key.0, key.1);
+            let errors: Vec<_> =
+                scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+            errors.first().map_or(pipeline, |error| Err(error.to_string()))
+        });
+        built.clone()
+    }
+
+    pub fn sweep(&mut self) {
+        self.by_shader.take_dead().for_each(drop);
+    }
+}
+
+fn report(shader: &str, cause: &str, problems: &mut Problems) {
+    problems.report_once(shader, || {
+        let fix = "simplify the shader, and give none of its own functions the name of one of WGSL's";
+        Problem::new(ProblemKind::Shader, format!("the GPU cannot run it: {cause}"), fix).in_file(shader)
+    });
+}
+
+fn compile(
+    gpu: &Gpu,
+    shader: &Shader,
+    bound: Bound,
+    engine_code: &[&str],
+) -> Result<wgpu::ShaderModule, String> {
+    let textures =
+        shader.textures.iter().enumerate().map(|(index, name)| (name.as_str(), bound.mask >> index & 1 != 0));
+    let (companions, features) = (shader_form::texture_companions(textures), Features::wgsl(None));
+    let shared = [
+        &shader.source,
+        shader_form::PRELUDE,
+        &companions,
+        &features,
+        shaders::VIEW,
+        shaders::SAMPLE,
+        include_str!("enter.wgsl"),
+    ];
+    let source = [&shared, engine_code].concat().join("\n");
+    let mut module = naga::front::wgsl::parse_str(&source).map_err(|error| error.to_string())?;
+
+    for (_, global) in
+        module.global_variables.iter_mut().filter(|(_, global)| global.space == naga::AddressSpace::Handle)
+    {
+        let position = |name: &str| shader.textures.iter().position(|texture| texture == name);
+        let name = global.name.as_deref().unwrap_or_default();
+        let binding = position(name)
+            .map(|index| 2 * index)
+            .or_else(|| Some(2 * position(name.strip_suffix("_sampler")?)? + 1));
+        global.binding = binding
+            .map(|binding| naga::ResourceBinding { group: 2, binding: binding as u32 })
+            .or(global.binding);
+    }
+    let source = wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(module));
+    Ok(gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("material"), source }))
+}
+
+fn build(
+    gpu: &Gpu,
+    layouts: &Layouts,
+    shader: &Shader,
+    used_for: &Use,
+    bound: Bound,
+) -> Result<wgpu::RenderPipeline, String> {
+    let textures = Some(&layouts.textures[bound.count]);
+    let variant = match used_for {
+        Use::Mesh(variant) => variant,
+        Use::Post(format) => {
+            let module =
+                compile(gpu, shader, bound, &[shaders::SCREEN, post::SOURCE, &generate::post_entry(shader)])?;
+            let recipe = shaders::Recipe {
+                fragment: Some("maq_fragment"),
+                color: Some((*format).into()),
+                ..Default::default()
+            };
+            return Ok(recipe.build(
+                gpu,
+                "post",
+                &module,
+                &[Some(&layouts.view), Some(&layouts.inputs), textures],
+            ));
+        }
+    };
+    let ((entries, has_fragment), state) = (generate::mesh_entries(shader, variant), variant.state);
+    let is_forward = variant.pass == Pass::Forward;
+    let lighting: &[&str] = if is_forward { &[shaders::LIGHTS, forward::SOURCE] } else { &[] };
+    let module = compile(gpu, shader, bound, &[&[include_str!("mesh.wgsl"), &entries], lighting].concat())?;
+
+    let blended =
+        wgpu::ColorTargetState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..HDR.into() };
+    let (color, slope_scale) = match variant.pass {
+        Pass::GBuffer => (Some(GBUFFER.into()), 0.0),
+        Pass::Forward => (Some(blended), 0.0),
+        Pass::Shadow { .. } => (None, -SHADOW_SLOPE_BIAS),
+    };
+    let compare = match (state.depth_test, is_forward) {
+        (false, _) => wgpu::CompareFunction::Always,
+        // Equal too, so that a blended decal can lie on the surface below it.
+        (true, true) => wgpu::CompareFunction::GreaterEqual,
+        (true, false) => wgpu::CompareFunction::Greater,
+    };
+    let mut depth = shaders::depth_state(DEPTH, compare, state.depth_write);
+    depth.bias.slope_scale = slope_scale;
+    let recipe = shaders::Recipe {
+        vertex: "maq_vertex",
+        fragment: has_fragment.then_some("maq_fragment"),
+        attributes: Some((wgpu::VertexStepMode::Instance, &wgpu::vertex_attr_array![0 => Uint32])),
+        primitive: wgpu::PrimitiveState {
+            topology: match variant.topology {
+                Topology::Lines => wgpu::PrimitiveTopology::LineList,
+                _ => wgpu::PrimitiveTopology::TriangleList,
+            },
+            cull_mode: match state.cull {
+                Cull::Back => Some(wgpu::Face::Back),
+                Cull::Front => Some(wgpu::Face::Front),
+                _ => None,
+            },
+            ..Default::default()
+        },
+        color,
+        depth: Some(depth),
+    };
+    let groups = [Some(&layouts.view), Some(&layouts.geometry), textures, Some(&layouts.lights)];
+    Ok(recipe.build(gpu, "mesh", &module, &groups[..if is_forward { 4 } else { 3 }]))
+}

@@ -1,0 +1,297 @@
+//! Turns nodes' meshes into instances and batches in the frame data, and keeps them current.
+
+mod finish;
+mod interner;
+mod looks;
+mod shape;
+
+use std::sync::Arc;
+
+pub use finish::{MaterialStack, load_material};
+use glam::{Affine3A, Vec4};
+use interner::Interner;
+pub use looks::{Context, Looks};
+use maquette_assets::Asset;
+use maquette_core::{Bounds, Pool};
+use maquette_format::{Blend, Mesh, Problem, ProblemKind, ShaderForm, builtin};
+use maquette_frame::{Batch, DrawKey, FrameData, InstanceRow, RenderState, rows_of};
+pub use shape::Shape;
+
+use crate::tree::{NONE, some};
+
+/// A range of joint matrices in the table of poses.
+#[derive(Clone, Copy)]
+pub struct Palette {
+    pub start: u32,
+    pub joints: usize,
+}
+
+impl Palette {
+    pub fn matrices(self, frame: &FrameData) -> &[[Vec4; 3]] {
+        frame.poses[self.start as usize..][..self.joints * 3].as_chunks().0
+    }
+}
+
+/// One mesh on one node.
+pub struct Instance {
+    pub node: u32,
+    pub shape: u32,
+    /// If it is part of a model: which material slot it has, and the materials that fill that.
+    pub slot: Option<(u32, Arc<MaterialStack>)>,
+    pub palette: Option<Palette>,
+    /// The weights that its model gives it.
+    pub resting_weights: Vec<f32>,
+    /// The weights that it is drawn with, one for each morph target.
+    pub weights: Vec<f32>,
+    /// The count of updates when it was added.
+    pub born: u64,
+    place_in_shape: u32,
+    look: u32,
+    batch: u32,
+    margin: f32,
+}
+
+/// What moving an instance needs, kept apart from the rest so that it is dense.
+#[derive(Clone, Copy)]
+struct Placing {
+    bounds: Bounds,
+    /// The next instance of the same node.
+    next: u32,
+    shown: bool,
+}
+
+#[derive(Default)]
+pub struct Drawing {
+    pub instances: Pool<Instance>,
+    /// By asset id.
+    pub shapes: Interner<u64, Shape>,
+    pub looks: Looks,
+    pub updates: u64,
+    placings: Vec<Placing>,
+    batches: Interner<Batch, ()>,
+    standard: MaterialStack,
+}
+
+impl Drawing {
+    /// Adds an instance before `next` in its node's list. It is drawn once it has been [`dress`](Self::dress)ed.
+    pub fn add(&mut self, node: u32, mesh: &Asset<Mesh>, next: u32, frame: &mut FrameData) -> u32 {
+        let shape = self.shapes.acquire(mesh.id(), || Shape::new(mesh.clone(), Vec::new()));
+        let instance = self.instances.insert(Instance {
+            node,
+            shape,
+            slot: None,
+            palette: None,
+            resting_weights: Vec::new(),
+            weights: Vec::new(),
+            born: self.updates,
+            place_in_shape: self.shapes[shape].instances.len() as u32,
+            look: NONE,
+            batch: NONE,
+            margin: 0.0,
+        });
+        let (instance, count) = (instance.slot(), self.instances.slot_count());
+        self.shapes[shape].instances.push(instance);
+        let placing = Placing { bounds: Bounds::EMPTY, next, shown: false };
+        self.placings.resize(count, placing);
+        self.placings[instance as usize] = placing;
+        frame.keys.resize(count, DrawKey::default());
+        frame.instances.grow_to(count);
+        *frame.instances.row_mut(instance) = InstanceRow::default();
+        instance
+    }
+
+    /// Removes those of a node's instances that `doomed` picks, and returns the first of the rest.
+    pub fn remove(
+        &mut self,
+        mut first: u32,
+        doomed: impl Fn(&Instance) -> bool,
+        frame: &mut FrameData,
+    ) -> u32 {
+        let (mut cursor, mut last_kept) = (first, None);
+        while let Some(slot) = some(cursor) {
+            cursor = self.placings[slot as usize].next;
+            if !doomed(&self.instances[slot]) {
+                last_kept = Some(slot);
+                continue;
+            }
+            *last_kept.map_or(&mut first, |kept| &mut self.placings[kept as usize].next) = cursor;
+            let instance = self.instances.remove(slot).expect("listed instances are live");
+            frame.bvh.remove(slot);
+            frame.poses.free(frame.instances[slot as usize].morphs, instance.weights.len());
+            self.release(instance.look, instance.batch, frame);
+
+            let siblings = &mut self.shapes[instance.shape].instances;
+            siblings.swap_remove(instance.place_in_shape as usize);
+            if let Some(&moved) = siblings.get(instance.place_in_shape as usize) {
+                self.instances[moved].place_in_shape = instance.place_in_shape;
+            }
+            self.shapes.release(instance.shape);
+        }
+        first
+    }
+
+    fn release(&mut self, look: u32, batch: u32, frame: &mut FrameData) {
+        if look != NONE {
+            self.looks.release(look, frame);
+        }
+        if batch != NONE && self.batches.release(batch).is_some() {
+            frame.batches[batch as usize] = None;
+            frame.changed_batches.insert(batch as usize);
+        }
+    }
+
+    #[inline]
+    pub fn next(&self, instance: u32) -> Option<u32> {
+        some(self.placings[instance as usize].next)
+    }
+
+    /// Reads a replaced mesh again, and returns the nodes that must be dressed again.
+    pub fn reload_mesh(&mut self, id: u64) -> impl Iterator<Item = u32> {
+        let shape = self.shapes.find(&id);
+        if let Some(shape) = shape.map(|shape| &mut self.shapes[shape]) {
+            *shape = Shape::new(shape.asset.clone(), std::mem::take(&mut shape.instances));
+        }
+        let this = &*self;
+        shape
+            .into_iter()
+            .flat_map(|shape| &this.shapes[shape].instances)
+            .map(|&instance| this.instances[instance].node)
+    }
+
+    /// Gives an instance the look, state and morph weights that its node now has, and places it at `world`.
+    pub fn dress(&mut self, slot: u32, world: &Affine3A, cx: &mut Context) {
+        let look = self.acquire_look(slot, cx);
+        let instance = &mut self.instances[slot];
+        let (node, shape) = (&cx.nodes[instance.node], &self.shapes[instance.shape]);
+        let (inherited, (written, finish)) = (&node.inherited, self.looks.get(look));
+
+        let material = &finish.material;
+        let blend = inherited.blend.or(material.blend).unwrap_or_default();
+        let solid = matches!(blend, Blend::Opaque | Blend::Mask);
+        let key = Batch {
+            mesh: shape.mesh.clone(),
+            shader: finish.shader.clone(),
+            textures: written.textures.clone(),
+            state: RenderState {
+                blend,
+                cull: inherited.cull.or(material.cull).unwrap_or_default(),
+                depth_test: inherited.depth_test.or(material.depth_test).unwrap_or(true),
+                depth_write: inherited.depth_write.or(material.depth_write).unwrap_or(solid),
+                cast_shadows: inherited.cast_shadows.or(material.cast_shadows).unwrap_or(solid),
+            },
+            skinned: instance.palette.is_some() && shape.mesh.influences().next().is_some(),
+            names: [shape.name.clone(), finish.shader_name.clone()],
+        };
+        let mut is_new = false;
+        let batch = self.batches.acquire(key, || is_new = true);
+        if is_new {
+            cx.frame.batches.resize(cx.frame.batches.len().max(batch as usize + 1), None);
+            cx.frame.batches[batch as usize] = Some(self.batches.key(batch).clone());
+            cx.frame.changed_batches.insert(batch as usize);
+        }
+
+        cx.frame.keys[slot as usize] = DrawKey::new(batch, false);
+        let row = cx.frame.instances.row_mut(slot);
+        (row.params, row.palette) = (written.row, instance.palette.map_or(0, |palette| palette.start));
+        instance.margin = inherited.margin.unwrap_or(0.0);
+        self.placings[slot as usize].shown = inherited.shown;
+        if !inherited.shown {
+            cx.frame.bvh.remove(slot);
+        }
+        let old =
+            (std::mem::replace(&mut instance.look, look), std::mem::replace(&mut instance.batch, batch));
+        self.release(old.0, old.1, cx.frame);
+        self.weigh_morphs(slot, cx);
+        self.reshape(slot, world, cx.frame);
+    }
+
+    fn acquire_look(&mut self, slot: u32, cx: &mut Context) -> u32 {
+        let instance = &self.instances[slot];
+        let (node, shape) = (&cx.nodes[instance.node], &self.shapes[instance.shape]);
+        let inherited = some(node.inherited.material_from).and_then(|from| cx.nodes[from].material.as_ref());
+        let stack = inherited.or(instance.slot.as_ref().map(|(_, stack)| &**stack)).unwrap_or(&self.standard);
+        let look = self.looks.acquire(stack, ShaderForm::Surface, node.inherited.scope, cx);
+
+        let (_, finish) = self.looks.get(look);
+        let Some(stream) = shape.missing_stream(&finish.shader) else { return look };
+        cx.frame.problems.report_once((&shape.name, &finish.shader_name, stream), || {
+            let (node, shader, mesh) = (node.label(), &finish.shader_name, &shape.name);
+            let cause = format!(
+                "{node}: the shader {shader} reads the stream `{stream}`, which the mesh {mesh} lacks"
+            );
+            Problem::new(
+                ProblemKind::Shader,
+                cause,
+                "export the mesh with that attribute, or pick another shader",
+            )
+        });
+        self.looks.release(look, cx.frame);
+        let placeholder =
+            MaterialStack::of(load_material(builtin::PLACEHOLDER, cx.assets, &mut cx.frame.problems));
+        self.looks.acquire(&placeholder, ShaderForm::Surface, NONE, cx)
+    }
+
+    /// Each weight comes from the node, else from the node that holds its model, else from the model; then clips
+    /// have their say.
+    fn weigh_morphs(&mut self, slot: u32, cx: &mut Context) {
+        let instance = &mut self.instances[slot];
+        let mesh = &self.shapes[instance.shape].mesh;
+        let targets = &mesh.morphs;
+        let mut start = cx.frame.instances[slot as usize].morphs;
+        if instance.weights.len() != targets.len() {
+            cx.frame.poses.free(start, instance.weights.len());
+            start = cx.frame.poses.allocate(targets.len());
+        }
+        let node = &cx.nodes[instance.node];
+        let holder = node.part_of.map_or(node, |holder| &cx.nodes[holder]);
+        instance.weights.clear();
+        instance.weights.extend(targets.iter().enumerate().map(|(index, target)| {
+            let set = node.desc.morphs.get(&target.name).or(holder.desc.morphs.get(&target.name));
+            set.or(instance.resting_weights.get(index)).copied().unwrap_or(0.0)
+        }));
+        if let Some(rigging) = holder.rigging().filter(|_| instance.slot.is_some() && !targets.is_empty()) {
+            rigging.pose.blend_morphs(node.index_in_model as usize, mesh, &mut instance.weights);
+        }
+
+        let used = instance.weights.iter().enumerate().filter(|(_, weight)| **weight != 0.0);
+        let rows = cx.frame.poses.rows_mut(start, targets.len()).iter_mut();
+        let count = rows
+            .zip(used)
+            .map(|(row, (index, &weight))| *row = Vec4::new(index as f32, weight, 0.0, 0.0))
+            .count();
+        let row = cx.frame.instances.row_mut(slot);
+        (row.morphs, row.morph_count) = (start, count as u32);
+    }
+
+    /// Fits an instance's box to its present pose.
+    pub fn reshape(&mut self, slot: u32, world: &Affine3A, frame: &mut FrameData) {
+        let instance = &self.instances[slot];
+        let shape = &self.shapes[instance.shape];
+        let palette = instance.palette.filter(|_| self.batch(slot).is_some_and(|batch| batch.skinned));
+        let bounds = match palette {
+            Some(palette) => {
+                shape.skin_bounds().posed_with_morphs(palette.matrices(frame), &instance.weights)
+            }
+            None => shape.bounds(&instance.weights),
+        };
+        self.placings[slot as usize].bounds = bounds.grown(instance.margin);
+        self.place(slot, world, frame);
+    }
+
+    pub fn batch(&self, instance: u32) -> Option<&Batch> {
+        some(self.instances[instance].batch).map(|batch| self.batches.key(batch))
+    }
+
+    /// Moves an instance, and returns the next of its node.
+    #[inline]
+    pub fn place(&self, slot: u32, world: &Affine3A, frame: &mut FrameData) -> Option<u32> {
+        let placing = &self.placings[slot as usize];
+        if placing.shown {
+            frame.instances.row_mut(slot).world_from_object = rows_of(world);
+            let key = &mut frame.keys[slot as usize];
+            *key = DrawKey::new(key.batch(), world.matrix3.determinant() < 0.0);
+            frame.bvh.set(slot, placing.bounds.transformed(world));
+        }
+        some(placing.next)
+    }
+}

@@ -1,0 +1,107 @@
+//! What the scene keeps for each node.
+
+use maquette_assets::Asset;
+use maquette_format::{Blend, Cull, Image, NodeDesc};
+
+use crate::{animate::Rigging, draw::MaterialStack, model::ModelInstance, tree::NONE};
+
+/// A node of the scene. Game code holds it as a `Handle<Node>`.
+pub struct Node {
+    pub(crate) desc: NodeDesc,
+    /// Its key in its level.
+    pub(crate) id: Option<Box<str>>,
+    /// Rises with each node made, so that "the oldest" does not depend on which slots were free.
+    pub(crate) serial: u64,
+    pub(crate) inherited: Inherited,
+    /// Whether it is listed for its subtree's looks to be worked out again.
+    pub(crate) needs_dressing: bool,
+    /// The node whose model it is an object of.
+    pub(crate) part_of: Option<u32>,
+    /// Which of that model's nodes it is.
+    pub(crate) index_in_model: u32,
+    pub(crate) material: Option<MaterialStack>,
+    pub(crate) model: Option<Box<ModelInstance>>,
+    /// Keeps the images that its parameters name loaded.
+    pub(crate) images: Vec<Asset<Image>>,
+}
+
+impl Node {
+    pub(crate) fn rigging(&self) -> Option<&Rigging> {
+        self.model.as_ref()?.rigging.as_ref()
+    }
+
+    pub(crate) fn rigging_mut(&mut self) -> Option<&mut Rigging> {
+        self.model.as_mut()?.rigging.as_mut()
+    }
+
+    /// How messages refer to it.
+    pub(crate) fn label(&self) -> String {
+        match self.id.as_deref().unwrap_or(&self.desc.name) {
+            "" => "a node without a name".into(),
+            name => format!("node {name:?}"),
+        }
+    }
+}
+
+/// What a node has from itself or, failing that, from its nearest ancestor that sets it.
+#[derive(Clone, Copy)]
+pub struct Inherited {
+    pub shown: bool,
+    /// The nearest node that sets a material.
+    pub material_from: u32,
+    /// The nearest node that sets any parameter.
+    pub scope: u32,
+    pub cull: Option<Cull>,
+    pub blend: Option<Blend>,
+    pub depth_test: Option<bool>,
+    pub depth_write: Option<bool>,
+    pub cast_shadows: Option<bool>,
+    pub margin: Option<f32>,
+}
+
+impl Inherited {
+    pub const NOTHING: Self = Self {
+        shown: true,
+        material_from: NONE,
+        scope: NONE,
+        cull: None,
+        blend: None,
+        depth_test: None,
+        depth_write: None,
+        cast_shadows: None,
+        margin: None,
+    };
+
+    /// What the node in `slot` has, when its parent has `self`.
+    pub fn below(&self, slot: u32, desc: &NodeDesc) -> Self {
+        Self {
+            shown: self.shown && desc.visible,
+            material_from: if desc.material.is_some() { slot } else { self.material_from },
+            scope: if desc.params.is_empty() && desc.textures.is_empty() { self.scope } else { slot },
+            cull: desc.cull.or(self.cull),
+            blend: desc.blend.or(self.blend),
+            depth_test: desc.depth_test.or(self.depth_test),
+            depth_write: desc.depth_write.or(self.depth_write),
+            cast_shadows: desc.cast_shadows.or(self.cast_shadows),
+            margin: desc.margin.or(self.margin),
+        }
+    }
+}
+
+/// Whether going from `old` to `new` can change how anything at or below the node is drawn.
+pub fn changes_looks(old: &NodeDesc, new: &NodeDesc) -> bool {
+    let state = |desc: &NodeDesc| {
+        (
+            desc.visible,
+            desc.cull,
+            desc.blend,
+            desc.depth_test,
+            desc.depth_write,
+            desc.cast_shadows,
+            desc.margin,
+        )
+    };
+    state(old) != state(new)
+        || (&old.mesh, &old.material, &old.materials) != (&new.mesh, &new.material, &new.materials)
+        || (&old.params, &old.textures, &old.morphs) != (&new.params, &new.textures, &new.morphs)
+}

@@ -1,0 +1,146 @@
+//! Reading and changing a node's properties, by type or by name.
+
+use maquette_core::Handle;
+use maquette_format::{
+    NodeDesc, Param, Problem, Result, Value,
+    property::{self, Misfit, Property},
+};
+
+use crate::{
+    Node, Scene,
+    draw::{MaterialStack, load_material},
+    node::changes_looks,
+};
+
+impl Scene {
+    /// A node's own properties, without what it inherits.
+    pub fn desc(&self, node: Handle<Node>) -> Option<&NodeDesc> {
+        self.nodes.get(node).map(|node| &node.desc)
+    }
+
+    /// Changes any of a node's properties. If the result is refused, the node stays as it was.
+    pub fn edit(&mut self, node: Handle<Node>, change: impl FnOnce(&mut NodeDesc)) -> Result<()> {
+        let slot = self.slot(node)?;
+        let mut desc = self.nodes[slot].desc.clone();
+        change(&mut desc);
+        self.apply(slot, desc)
+    }
+
+    /// A property by the name that it has in a level, such as `"position"` or `"light.intensity"`.
+    pub fn get(&self, node: Handle<Node>, path: &str) -> Result<Value> {
+        let steps: Vec<_> = path.split('.').collect();
+        let desc = &self.nodes[self.slot(node)?].desc;
+        property::get(desc, &steps).ok_or_else(|| {
+            // Setting finds the step that is wrong, and the nearest name for it.
+            let unknown = property::set(&mut desc.clone(), path, Value::Nil).err();
+            unknown.unwrap_or_else(|| {
+                Problem::from(Misfit::new(format!("`{path}` is not a property"), "check its name"))
+            })
+        })
+    }
+
+    /// Sets a property by the name that it has in a level. [`Value::Nil`] unsets one that is optional.
+    pub fn set(&mut self, node: Handle<Node>, path: &str, value: impl Into<Value>) -> Result<()> {
+        self.set_by_slot(self.slot(node)?, path, value.into())
+    }
+
+    pub(crate) fn set_by_slot(&mut self, slot: u32, path: &str, value: Value) -> Result<()> {
+        let mut desc = self.nodes[slot].desc.clone();
+        property::set(&mut desc, path, value)?;
+        self.apply(slot, desc)
+    }
+
+    /// Makes `desc` the node's properties. All that can fail comes before the first change.
+    pub(crate) fn apply(&mut self, slot: u32, mut desc: NodeDesc) -> Result<()> {
+        desc.check()?;
+        let old = &self.nodes[slot].desc;
+        if desc.rotation != old.rotation {
+            desc.rotation = desc.rotation.normalize();
+        }
+        let (mesh_changed, model_changed) = (old.mesh != desc.mesh, old.model != desc.model);
+        let mesh =
+            desc.mesh.as_ref().filter(|_| mesh_changed).map(|mesh| self.assets.load(mesh)).transpose()?;
+        let model = match &desc.model {
+            Some(name) if model_changed => {
+                Some(self.models.load(name, &mut self.assets, &mut self.frame.problems)?)
+            }
+            Some(_) => self.nodes[slot].model.as_ref().map(|instance| instance.shared.clone()),
+            None => None,
+        };
+        let animation_changed = model_changed || old.animation != desc.animation;
+        let clip = match (&model, &desc.animation) {
+            (Some(model), Some(animation)) if animation_changed => {
+                Some(model.clip(&animation.clip, &mut self.assets, &mut self.frame.problems)?)
+            }
+            _ => None,
+        };
+        if let Some(model) = model.as_ref().filter(|_| model_changed) {
+            self.check_room_for(slot, model)?;
+        }
+
+        let renamed = self.nodes[slot].desc.name != desc.name;
+        let node = &mut self.nodes[slot];
+        if renamed {
+            self.directory.forget_name(node);
+        }
+        let old = std::mem::replace(&mut node.desc, desc);
+        if renamed {
+            self.directory.list_name(node, slot);
+        }
+        let new = &node.desc;
+        if old.material != new.material {
+            let load =
+                |name| MaterialStack::of(load_material(name, &mut self.assets, &mut self.frame.problems));
+            node.material = new.material.as_ref().map(load);
+        }
+        if new.light.is_some() {
+            self.lights.insert(slot as usize);
+        } else {
+            self.lights.remove(slot as usize);
+        }
+        let restyled = changes_looks(&old, new);
+        let slots_changed = model_changed || old.materials != new.materials;
+        let moved = old.transform() != new.transform() || old.joint != new.joint;
+        if old.camera != new.camera
+            && self.cameras.set(slot, node, &mut self.assets, &mut self.drawing.looks, &mut self.frame)
+        {
+            self.undress(slot);
+        }
+        if moved {
+            self.follow_joint(slot);
+        }
+        if restyled {
+            self.hold_images(slot);
+            self.undress(slot);
+        }
+        if mesh_changed {
+            let kept = self.drawing.remove(
+                self.transforms.passenger(slot),
+                |instance| instance.slot.is_none(),
+                &mut self.frame,
+            );
+            let first = mesh.map_or(kept, |mesh| self.drawing.add(slot, &mesh, kept, &mut self.frame));
+            self.transforms.set_passenger(slot, first);
+        }
+        if model_changed {
+            self.set_model(slot, model)?;
+        }
+        if slots_changed {
+            self.fill_slots(slot);
+        }
+        if animation_changed {
+            self.start_animation(slot, old.animation.as_ref().filter(|_| !model_changed), clip);
+        }
+        Ok(())
+    }
+
+    /// Loads the images that a node names now, so that they outlive the handles that game code holds.
+    pub(crate) fn hold_images(&mut self, slot: u32) {
+        let desc = &self.nodes[slot].desc;
+        let in_params = desc.params.iter().map(|(_, param)| param).filter_map(Param::texture);
+        let textures = in_params.chain(desc.textures.iter().map(|(_, texture)| texture));
+        // One that fails is reported when a shader asks for it.
+        self.nodes[slot].images =
+            textures.filter_map(|texture| self.assets.load(&texture.image).ok()).collect();
+    }
+}

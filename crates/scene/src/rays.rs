@@ -1,0 +1,102 @@
+//! Picking by ray, with no GPU: boxes in order of distance, then triangles in the mesh's own space.
+
+use glam::{Vec2, Vec3};
+use maquette_animation::deform;
+use maquette_core::{Handle, Ray};
+use maquette_format::Cull;
+
+use crate::{Node, Scene, views::eye};
+
+/// Where a ray or a pixel meets a mesh.
+#[derive(Clone, Copy, PartialEq, Debug)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The node that has the mesh, or the model that the mesh is part of.
+    pub node: Handle<Node>,
+    /// The object inside that model; the same as `node` outside one.
+    pub part: Handle<Node>,
+    /// In world space.
+    pub position: Vec3,
+    /// Of unit length, on the side that was seen.
+    pub normal: Vec3,
+    /// Metres from the ray's origin, or from the camera.
+    pub distance: f32,
+}
+
+impl Scene {
+    /// The nearest triangle along a ray within `max_distance` metres, in its present pose. Hidden nodes and
+    /// culled sides are passed through. What a shader displaces or discards is not known here.
+    pub fn raycast(&mut self, ray: Ray, max_distance: f32) -> Option<Hit> {
+        let ray = Ray::new(ray.origin, ray.direction.try_normalize().filter(|_| ray.origin.is_finite())?);
+        self.update();
+        let mut nearest_normal = Vec3::ZERO;
+        let (instance, distance) = self.frame.bvh.nearest(&ray, max_distance, |instance, limit| {
+            let (distance, normal) = self.meet_instance(instance, &ray, limit)?;
+            nearest_normal = normal;
+            Some(distance)
+        })?;
+        self.hit(instance, u64::MAX, ray.at(distance), nearest_normal, distance)
+    }
+
+    /// The ray from a camera through a point of its picture, which is `size` pixels and starts at the top left.
+    /// The middle of the first pixel is (0.5, 0.5).
+    pub fn camera_ray(&self, camera: Handle<Node>, point: Vec2, size: Vec2) -> Option<Ray> {
+        let lens = self.desc(camera)?.camera.as_ref()?.lens();
+        let ndc = (point / size * 2.0 - 1.0) * Vec2::new(1.0, -1.0);
+        Some(lens.ray(&eye(&self.world_transform(camera)?), size.x / size.y, ndc))
+    }
+
+    /// How often the frame data has been updated. It dates a G-buffer, for [`hit`](Self::hit).
+    #[doc(hidden)]
+    pub fn update_count(&self) -> u64 {
+        self.drawing.updates
+    }
+
+    /// A hit on an instance as it was at the update `seen_at`; nothing if it has gone since.
+    #[doc(hidden)]
+    pub fn hit(
+        &self,
+        instance: u32,
+        seen_at: u64,
+        position: Vec3,
+        normal: Vec3,
+        distance: f32,
+    ) -> Option<Hit> {
+        let part = self.drawing.instances.at(instance).filter(|instance| instance.born < seen_at)?.node;
+        let node = self.nodes[part].part_of.unwrap_or(part);
+        Some(Hit { node: self.nodes.handle(node), part: self.nodes.handle(part), position, normal, distance })
+    }
+
+    fn meet_instance(&self, slot: u32, ray: &Ray, limit: f32) -> Option<(f32, Vec3)> {
+        let (instance, batch) = (&self.drawing.instances[slot], self.drawing.batch(slot)?);
+        let (shape, world) = (&self.drawing.shapes[instance.shape], self.transforms.world(instance.node));
+        let palette = instance.palette.filter(|_| batch.skinned).map(|palette| palette.matrices(&self.frame));
+        let is_deformed = palette.is_some() || instance.weights.iter().any(|&weight| weight != 0.0);
+        let deformed = is_deformed.then(|| deform(&shape.mesh, &instance.weights, palette));
+        let positions = deformed.as_deref().unwrap_or(shape.mesh.positions());
+        let corners = |triangle: u32| shape.mesh.triangle(triangle as usize).map(|vertex| positions[vertex]);
+        let in_world = |triangle: u32| corners(triangle).map(|corner| world.transform_point3(corner));
+
+        let meet = |ray: &Ray, [a, b, c]: [Vec3; 3]| {
+            let is_front = || (b - a).cross(c - a).dot(ray.direction) < 0.0;
+            ray.meets([a, b, c])
+                .filter(|_| batch.state.cull == Cull::None || is_front() == (batch.state.cull == Cull::Back))
+        };
+        let (local, inverse_exists) =
+            (ray.transformed(&world.inverse()), world.matrix3.determinant().is_normal());
+        let (triangle, distance) = if inverse_exists && !is_deformed {
+            shape.triangles().nearest(&local, limit, |triangle, _| meet(&local, corners(triangle)))?
+        } else {
+            // A pose changes with every frame, and a mesh scaled flat has no space of its own.
+            let meet = |triangle| {
+                if inverse_exists { meet(&local, corners(triangle)) } else { meet(ray, in_world(triangle)) }
+            };
+            let hits = (0..shape.mesh.triangle_count() as u32)
+                .filter_map(|triangle| Some((triangle, meet(triangle)?)));
+            hits.filter(|hit| hit.1 <= limit).min_by(|a, b| a.1.total_cmp(&b.1))?
+        };
+        let [a, b, c] = in_world(triangle);
+        let normal = (b - a).cross(c - a).normalize_or(-ray.direction);
+        Some((distance, if normal.dot(ray.direction) > 0.0 { -normal } else { normal }))
+    }
+}

@@ -1,0 +1,82 @@
+//! Brings the frame data up to date with the edits made since the last time.
+
+use maquette_format::Kind;
+
+use crate::{Scene, draw::Context, node::Inherited, tree::some};
+
+impl Scene {
+    /// Lists a node for what it inherits, and all below it, to be worked out again.
+    pub(crate) fn undress(&mut self, slot: u32) {
+        if !std::mem::replace(&mut self.nodes[slot].needs_dressing, true) {
+            self.undressed.push(slot);
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn update(&mut self) {
+        self.drawing.updates += 1;
+        self.take_replaced_assets();
+        self.pose_models();
+        self.transforms.update(&self.tree, |first, world| {
+            let mut next = Some(first);
+            while let Some(instance) = next {
+                next = self.drawing.place(instance, world, &mut self.frame);
+            }
+        });
+        self.dress();
+        self.fit_skins();
+        self.frame.bvh.refresh();
+    }
+
+    fn take_replaced_assets(&mut self) {
+        while let Some((kind, id)) = self.assets.pop_replaced() {
+            let users: Vec<_> = match kind {
+                Kind::Mesh => self.drawing.reload_mesh(id).collect(),
+                Kind::Material | Kind::Shader | Kind::Image => {
+                    self.drawing.looks.forget_finishes();
+                    self.nodes.iter().map(|(slot, _)| slot).collect()
+                }
+                _ => continue,
+            };
+            users.into_iter().for_each(|slot| self.undress(slot));
+        }
+    }
+
+    fn dress(&mut self) {
+        let mut roots = std::mem::take(&mut self.undressed);
+        roots.retain(|&slot| self.nodes.at(slot).is_some());
+        // Ancestors first: their walks take in the listed nodes below them.
+        roots.sort_unstable_by_key(|&slot| (self.transforms.depth(slot), slot));
+        self.drawing.looks.begin_round();
+        for root in roots.drain(..) {
+            let mut next = self.nodes[root].needs_dressing.then_some(root);
+            while let Some(slot) = next {
+                self.dress_node(slot);
+                next = self.tree.next_below(root, slot);
+            }
+        }
+        self.undressed = roots;
+    }
+
+    fn dress_node(&mut self, slot: u32) {
+        let above = self.tree.parent(slot).map_or(Inherited::NOTHING, |parent| self.nodes[parent].inherited);
+        let node = &mut self.nodes[slot];
+        (node.inherited, node.needs_dressing) = (above.below(slot, &node.desc), false);
+
+        let is_camera = node.desc.camera.is_some();
+        let mut cx = Context {
+            nodes: &self.nodes,
+            tree: &self.tree,
+            assets: &mut self.assets,
+            frame: &mut self.frame,
+        };
+        let mut next = some(self.transforms.passenger(slot));
+        while let Some(instance) = next {
+            self.drawing.dress(instance, self.transforms.world(slot), &mut cx);
+            next = self.drawing.next(instance);
+        }
+        if is_camera {
+            self.cameras.dress(slot, &mut self.drawing.looks, &mut cx);
+        }
+    }
+}
