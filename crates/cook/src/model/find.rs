@@ -173,6 +173,7 @@ impl<'a> Finder<'a> {
             path = if exact.exists() {
                 exact
             } else {
+                self.job.depends_on(&path);
                 let (entries, wanted) = (fs::read_dir(&path).ok()?.flatten(), key(step));
                 entries.filter(|entry| key(&entry.file_name()) == wanted).map(|entry| entry.path()).min()?
             };

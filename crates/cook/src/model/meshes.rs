@@ -1,8 +1,12 @@
 //! Decides which meshes and skins to cook, and cooks them.
 //!
-//! A mesh is cooked once for each frame and size of skin that it is used with, which is nearly always once.
+//! A mesh is cooked once for each frame and size of skin that it is used with, which is nearly always once. glTF
+//! repeats a mesh for each material that it is shown in; such twins are cooked once and drawn as one mesh.
 
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    collections::{BTreeMap, HashMap},
+    hash::Hash,
+};
 
 use glam::Mat4;
 use maquette_format::{self as format, AssetName, Result};
@@ -41,6 +45,8 @@ pub struct Meshes<'a> {
     /// By mesh.
     pub morph_names: Vec<Vec<String>>,
     pub names: Vec<AssetName>,
+    /// For each cooked mesh, the first that is the same.
+    twins: Vec<u32>,
     pub skins: Vec<format::Skin>,
     skin_indices: HashMap<(usize, [u32; 9], Option<usize>), u32>,
 }
@@ -49,6 +55,23 @@ fn variant_of(scene: &Scene, space: &Space, node: usize, instance: &Instance) ->
     let skin = instance.skin.map(|skin| &scene.skins[skin]);
     let frame = skin.map_or(space.frames[node], |skin| space.skinned_frame(node, skin));
     ((instance.mesh, frame.key(), skin.map(|skin| skin.joints.len())), frame)
+}
+
+/// The UV set of the normal map that a primitive is first drawn with.
+fn tangent_set(scene: &Scene, variant: &Variant, primitive: usize) -> usize {
+    let material = variant.first_use.and_then(|(_, instance)| *instance.materials.get(primitive)?);
+    let normal_map = material.and_then(|material| scene.materials[material].normal_texture.as_ref());
+    normal_map.map_or(0, |texture| texture.uv_set.min(1))
+}
+
+/// Equal for plain triangles that share all their arrays.
+fn identity(primitive: &Primitive) -> Option<impl Eq + Hash> {
+    let Primitive { shape: Shape::Triangles, corners, attributes, influences: None, .. } = primitive else {
+        return None;
+    };
+    let arrays =
+        attributes.iter().map(|it| (it.role as u8, &it.name, it.width, it.values.as_ptr(), &it.by_corner));
+    Some((corners, arrays.collect::<Vec<_>>()))
 }
 
 impl<'a> Meshes<'a> {
@@ -67,14 +90,18 @@ impl<'a> Meshes<'a> {
         let unused = (0..used.len()).filter(|&mesh| !used[mesh]);
         variants.extend(unused.map(|mesh| ((mesh, space.root.key(), None), new(space.root, None))));
 
-        let mut wanted_names = Vec::new();
-        for (&(mesh, _, joint_count), variant) in &mut variants {
+        let (mut wanted_names, mut twins, mut firsts) = (Vec::new(), Vec::new(), HashMap::new());
+        for (&(mesh, frame, joint_count), variant) in &mut variants {
             let Mesh { name, primitives, .. } = &scene.meshes[mesh];
             let name = variant.first_use.filter(|_| name.is_empty()).map_or(name, |(node, _)| &node.name);
             let drawn: Vec<_> =
                 primitives.iter().enumerate().filter(|(_, part)| draws_something(part)).collect();
             for (place, &(index, primitive)) in drawn.iter().enumerate() {
-                variant.cooked.push((index, wanted_names.len() as u32));
+                let own = wanted_names.len() as u32;
+                variant.cooked.push((index, own));
+                let key = (frame, joint_count, primitives.len() > 1, tangent_set(scene, variant, index));
+                let identity = identity(primitive).filter(|_| scene.meshes[mesh].morph_count() == 0);
+                twins.push(identity.map_or(own, |identity| *firsts.entry((identity, key)).or_insert(own)));
                 variant.has_unweighted_points |= joint_count.is_some()
                     && primitive.corners.iter().any(|&point| primitive.weights_at(point).next().is_none());
                 wanted_names.push(if drawn.len() == 1 || name.is_empty() {
@@ -96,6 +123,7 @@ impl<'a> Meshes<'a> {
             variants,
             morph_names: morph_names.collect(),
             names: names.iter().map(|name| file.with_part("mesh", name)).collect(),
+            twins,
             skins: Vec::new(),
             skin_indices: HashMap::new(),
         }
@@ -108,7 +136,7 @@ impl<'a> Meshes<'a> {
         node: usize,
         instance: &Instance,
         places: &[u32],
-    ) -> (&[(usize, u32)], Option<u32>) {
+    ) -> (Vec<(usize, u32)>, Option<u32>) {
         let (key, frame) = variant_of(self.scene, self.space, node, instance);
         let variant = &self.variants[&key];
         let skin = instance.skin.map(|skin| {
@@ -129,41 +157,40 @@ impl<'a> Meshes<'a> {
                 self.skins.len() as u32 - 1
             })
         });
-        (&variant.cooked, skin)
+        (
+            variant.cooked.iter().map(|&(primitive, mesh)| (primitive, self.twins[mesh as usize])).collect(),
+            skin,
+        )
     }
 
     pub fn cook(&self, job: &Job) -> Result<()> {
-        let (scene, mut recipes) = (self.scene, Vec::new());
+        // By the index of the first twin: the mesh's index, how to cook it, and every name that it goes by.
+        let (mut work, mut size) = (BTreeMap::new(), 0);
         for (&(index, _, joint_count), variant) in &self.variants {
-            for &(primitive, _) in &variant.cooked {
-                let material =
-                    variant.first_use.and_then(|(_, instance)| *instance.materials.get(primitive)?);
-                let normal_map =
-                    material.and_then(|material| scene.materials[material].normal_texture.as_ref());
+            for &(primitive, cooked) in &variant.cooked {
                 let recipe = Recipe {
-                    scene,
-                    mesh: &scene.meshes[index],
-                    primitive: &scene.meshes[index].primitives[primitive],
+                    scene: self.scene,
+                    mesh: &self.scene.meshes[index],
+                    primitive: &self.scene.meshes[index].primitives[primitive],
                     frame: variant.frame,
                     joint_count,
-                    tangent_set: normal_map.map_or(0, |texture| texture.uv_set.min(1)),
+                    tangent_set: tangent_set(self.scene, variant, primitive),
                     morph_names: &self.morph_names[index],
                 };
-                recipes.push((index, recipe));
+                size += recipe.size();
+                let (_, _, names) =
+                    work.entry(self.twins[cooked as usize]).or_insert((index, recipe, Vec::new()));
+                names.push(&self.names[cooked as usize]);
             }
         }
-        within_limit(
-            "numbers in its meshes",
-            recipes.iter().map(|(_, recipe)| recipe.size()).sum(),
-            MOST_NUMBERS,
-        )?;
-        let cook = |((index, recipe), name): (&(usize, Recipe), &AssetName)| {
+        within_limit("numbers in its meshes", size, MOST_NUMBERS)?;
+        let cook = |(_, (index, recipe, names)): (u32, (usize, Recipe, Vec<&AssetName>))| {
             let mesh = recipe
                 .cook(job)
-                .map_err(|problem| problem.within(label("mesh", &recipe.mesh.name, *index)))?;
-            job.emit(name, &mesh)
+                .map_err(|problem| problem.within(label("mesh", &recipe.mesh.name, index)))?;
+            names.into_iter().try_for_each(|name| job.emit(name, &mesh))
         };
         // Collected first, so that the problem reported does not depend on threads.
-        recipes.par_iter().zip(&self.names).map(cook).collect::<Vec<_>>().into_iter().collect()
+        work.into_par_iter().map(cook).collect::<Vec<_>>().into_iter().collect()
     }
 }

@@ -20,8 +20,8 @@ mod vertices;
 mod weld;
 
 use maquette_format::{
-    Camera, Joint, Light, MaterialSlot, Model, ModelNode, ModelPart, Problem, ProblemKind, Result, Skeleton,
-    limits, property::Property,
+    AssetName, Camera, Cooked, Joint, Light, MaterialSlot, Model, ModelNode, ModelPart, Named, Problem,
+    ProblemKind, Result, Skeleton, Value, limits, property::Property,
 };
 
 use self::{meshes::Meshes, slots::Slots, source::Scene, space::Space};
@@ -118,23 +118,35 @@ fn cook_scene(mut scene: Scene, job: &Job) -> Result<()> {
         names::unique_parts(scene.clips.iter().map(|clip| clip.name.as_deref().unwrap_or("")), "clip");
     for (clip, name) in scene.clips.iter().zip(clip_names) {
         let name = job.name.with_part("clip", &name);
-        job.emit(&name, &targets.cook(clip, job))?;
+        emit_converted(job, &name, &targets.cook(clip, job))?;
         model.clips.push(name);
     }
     if !meshes.skins.is_empty() || !model.clips.is_empty() {
         let joint =
             |node: &ModelNode| Joint { name: node.name.clone(), parent: node.parent, rest: node.transform };
         let name = job.name.with_part("skeleton", "skeleton");
-        job.emit(&name, &Skeleton { joints: model.nodes.iter().map(joint).collect(), skins: meshes.skins })?;
+        emit_converted(
+            job,
+            &name,
+            &Skeleton { joints: model.nodes.iter().map(joint).collect(), skins: meshes.skins },
+        )?;
         model.skeleton = Some(name);
     }
     model.meshes = meshes.names;
-    job.emit(&job.name, &model)
+    emit_converted(job, &job.name, &model)
+}
+
+/// For assets whose numbers were finite in the file, and may have overflowed in the change of units.
+fn emit_converted<T: Cooked>(job: &Job, name: &AssetName, asset: &T) -> Result<()> {
+    job.emit(name, asset).map_err(|problem| match problem.kind() {
+        ProblemKind::Invalid => damaged(format!("a number in its {} is too large to convert", T::KIND)),
+        _ => problem,
+    })
 }
 
 fn cook_camera(camera: &Camera, metres: f32) -> Camera {
     let length = |length: f32| (length * metres).clamp(1e-5, f32::MAX);
-    let lens = camera.clone().fov(camera.fov.clamp(0.02, 179.0)).active(false);
+    let lens = camera.clone().fov(camera.fov.clamp(0.02, 179.0)).priority(-1.0);
     lens.near(length(camera.near)).far(length(camera.far)).height(length(camera.height.abs()))
 }
 
@@ -146,11 +158,7 @@ fn cook_light(light: &Light, metres: f32) -> Light {
 }
 
 /// A node's own properties, then those of its meshes that it does not set.
-fn custom_properties(
-    scene: &Scene,
-    node: &source::Node,
-    job: &Job,
-) -> maquette_format::Named<maquette_format::Value> {
+fn custom_properties(scene: &Scene, node: &source::Node, job: &Job) -> Named<Value> {
     let of_meshes = node.meshes.iter().flat_map(|instance| scene.meshes[instance.mesh].custom.iter());
     let (mut seen, mut kept) = (std::collections::HashSet::new(), Vec::new());
     for (name, value) in node.custom.iter().chain(of_meshes).filter(|(name, _)| seen.insert(*name)) {

@@ -72,7 +72,7 @@ pub struct Node {
     /// Whether the file calls it a bone. Bones keep their own axes, so that clips from other files fit them.
     pub is_bone: bool,
     pub meshes: Vec<Instance>,
-    /// Lengths are in the file's units, and angles in degrees. The back end makes it inactive.
+    /// Lengths are in the file's units, and angles in degrees. The back end puts it behind a level's own cameras.
     pub camera: Option<Camera>,
     /// Its `range` is in the file's units.
     pub light: Option<Light>,

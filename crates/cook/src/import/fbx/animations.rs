@@ -5,7 +5,7 @@ use maquette_format::{Interpolation, Result};
 use super::{
     allocator, is_custom, meshes,
     nodes::{index_of, intensity_unit},
-    number_count, problem, quat, unsupported, vec3,
+    number_count, problem, quat, transform, unsupported, vec3,
 };
 use crate::{Job, model::source::*};
 
@@ -41,14 +41,31 @@ pub fn read(
     let name = Some(take.element.name.to_string()).filter(|name| !name.is_empty());
     let mut clip = Clip { name, start: start as f32, duration: (end - start) as f32, curves: Vec::new() };
 
-    for node in &baked.nodes {
-        let Some(index) = index_of(file, &file.nodes[node.typed_id as usize]) else { continue };
-        let rotations = node.rotation_keys.iter().map(|key| (key.time, quat(key.value).to_array()));
-        clip.curves.extend([
-            vector_curve(Target::Position(index), &node.translation_keys, 3, 1.0),
-            curve(Target::Rotation(index), rotations),
-            vector_curve(Target::Scale(index), &node.scale_keys, 3, 1.0),
-        ]);
+    for baked in &baked.nodes {
+        let node = &file.nodes[baked.typed_id as usize];
+        let Some(index) = index_of(file, node) else { continue };
+        let rest = transform(&node.local_transform);
+        let rotations = baked.rotation_keys.iter().map(|key| (key.time, quat(key.value).to_array()));
+        for (property, rest, curve) in [
+            (
+                "Lcl Translation",
+                &rest.position.to_array()[..],
+                vector_curve(Target::Position(index), &baked.translation_keys, 3, 1.0),
+            ),
+            ("Lcl Rotation", &rest.rotation.to_array(), curve(Target::Rotation(index), rotations)),
+            (
+                "Lcl Scaling",
+                &rest.scale.to_array(),
+                vector_curve(Target::Scale(index), &baked.scale_keys, 3, 1.0),
+            ),
+        ] {
+            // ufbx bakes all three. Those that the artist left alone must not pin another skeleton or layer.
+            let is_keyed =
+                take.layers.iter().any(|layer| layer.find_anim_prop(&node.element, property).is_some());
+            if is_keyed || curve.values.chunks(rest.len()).any(|value| value != rest) {
+                clip.curves.push(curve);
+            }
+        }
     }
     for element in &baked.elements {
         for property in &element.props {

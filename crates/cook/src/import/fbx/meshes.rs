@@ -7,7 +7,7 @@ use std::{
 
 use glam::Vec3;
 use maquette_core::color::srgb_to_linear;
-use maquette_format::{Result, limits};
+use maquette_format::{Problem, Result, limits};
 
 use super::{custom, matrix, nodes::index_of, unsupported, vec3, vec4};
 use crate::{
@@ -17,6 +17,8 @@ use crate::{
 
 /// Numbers in all the blend shapes of one mesh: 2 GiB.
 const MOST_OFFSETS: usize = 1 << 29;
+/// What ufbx puts in place of an index that names no value.
+const NO_INDEX: u32 = u32::MAX;
 
 /// A mesh that is in the scene already, with the material slot of each of its primitives.
 pub struct Known {
@@ -89,7 +91,7 @@ fn read(
     Ok(Some(Known { instance, slots }))
 }
 
-fn points(values: &[ufbx::Vec3]) -> Arc<[f32]> {
+fn points(values: &[ufbx::Vec3]) -> Vec<f32> {
     values.iter().flat_map(|&value| vec3(value).to_array()).collect()
 }
 
@@ -114,7 +116,17 @@ fn read_primitives(
     job: &Job,
 ) -> Vec<usize> {
     let mut layers: Vec<(Attribute, &[u32])> = Vec::new();
-    let mut add = |role, name: &str, width, values, indices| {
+    let mut add = |role, name: &str, width, values: Vec<f32>, indices| {
+        if <[u32]>::contains(indices, &NO_INDEX) {
+            let cause = format!(
+                "some corners of the mesh {:?} have no value in its {role:?} set {name:?}",
+                mesh.name
+            );
+            job.warn(Problem::invalid(cause, "map or paint the whole mesh"));
+        }
+        // Those corners get this neutral value, after the file's.
+        let neutral = std::iter::repeat_n(f32::from(role == Role::Color), width);
+        let values = values.into_iter().chain(neutral).collect();
         layers.push((Attribute { role, name: name.into(), width, values, by_corner: None }, indices));
     };
     if source.vertex_normal.exists {
@@ -159,9 +171,11 @@ fn read_primitives(
             let corners = faces.iter().flat_map(|face| face.index_begin..face.index_begin + face.num_indices);
             corners.filter_map(|corner| indices.get(corner as usize).copied()).collect()
         };
-        let others = layers
-            .iter()
-            .map(|(layer, indices)| Attribute { by_corner: Some(pick(indices)), ..layer.clone() });
+        let others = layers.iter().map(|(layer, indices)| {
+            let neutral = (layer.values.len() / layer.width - 1) as u32;
+            let by_corner = Some(pick(indices).into_iter().map(|index| index.min(neutral)).collect());
+            Attribute { by_corner, ..layer.clone() }
+        });
         mesh.primitives.push(Primitive {
             shape: if is_lines {
                 Shape::Lines

@@ -19,9 +19,19 @@ use crate::{
 const MEMORY_FOR_ANY_FILE: usize = 256 << 20;
 const MEMORY_PER_BYTE: usize = 256;
 
+const BINARY_START: &[u8] = b"Kaydara FBX Binary";
+const BINARY_END: &[u8] = b"\x75\x8f\x29\x0b";
+
 pub fn read(bytes: &[u8], job: &Job) -> Result<Scene> {
-    let file = load(bytes)?;
-    report_losses(&file, job);
+    let file = match load(bytes) {
+        // Some exporters write no footer, so its lack only explains a failure. Text that is cut can still load.
+        Err(_) if bytes.starts_with(BINARY_START) && !bytes.ends_with(BINARY_END) => {
+            Err(damaged("it is cut short"))
+        }
+        _ if bytes.starts_with(b"; FBX") && has_open_block(bytes) => Err(damaged("it is cut short")),
+        loaded => loaded,
+    }?;
+    report_losses(&file, bytes, job);
     let mut scene = Scene {
         metres_per_unit: file.settings.unit_meters as f32,
         axes: axes(&file.settings.axes).map_or(Quat::IDENTITY, Quat::inverse),
@@ -39,6 +49,22 @@ pub fn read(bytes: &[u8], job: &Job) -> Result<Scene> {
     Ok(scene)
 }
 
+/// Whether an ASCII file ends inside braces.
+fn has_open_block(text: &[u8]) -> bool {
+    let (mut depth, mut skip_to) = (0i64, None);
+    for &byte in text {
+        match (skip_to, byte) {
+            (Some(end), _) if end == byte => skip_to = None,
+            (None, b'"') => skip_to = Some(b'"'),
+            (None, b';') => skip_to = Some(b'\n'),
+            (None, b'{') => depth += 1,
+            (None, b'}') => depth -= 1,
+            _ => {}
+        }
+    }
+    depth > 0
+}
+
 fn allocator(file_size: usize) -> ufbx::AllocatorOpts {
     let memory_limit = file_size.saturating_mul(MEMORY_PER_BYTE).saturating_add(MEMORY_FOR_ANY_FILE);
     ufbx::AllocatorOpts { memory_limit, ..Default::default() }
@@ -49,7 +75,8 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot> {
         temp_allocator: allocator(bytes.len()),
         result_allocator: allocator(bytes.len()),
         file_format: ufbx::FileFormat::Fbx,
-        index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
+        // Maya writes −1 for corners that have no UV. A bad index to a vertex is still an error.
+        index_error_handling: ufbx::IndexErrorHandling::NoIndex,
         node_depth_limit: limits::NODE_DEPTH as u32,
         generate_missing_normals: true,
         use_blender_pbr_material: true,
@@ -63,9 +90,16 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot> {
     };
     let unknown = CoordinateAxis::Unknown;
     let as_stored = ufbx::CoordinateAxes { right: unknown, up: unknown, front: unknown };
-    let file = ufbx::load_memory(bytes, options(as_stored, ufbx::MirrorAxis::None))
-        .map_err(|error| problem(&error, bytes.len()))?;
-    if axes(&file.settings.axes).is_some() {
+    let plain = || options(as_stored, ufbx::MirrorAxis::None);
+    let file = ufbx::load_memory(bytes, plain()).map_err(|error| {
+        // ufbx gives most faults no name, but one that goes away without the geometry lies in it.
+        let without_geometry = ufbx::LoadOpts { ignore_geometry: true, ..plain() };
+        if error.type_ == ErrorType::Unknown && ufbx::load_memory(bytes, without_geometry).is_ok() {
+            return damaged("one of its meshes has an index that is out of range, or a damaged array");
+        }
+        problem(&error, bytes.len())
+    })?;
+    if !is_left_handed(&file) {
         return Ok(file);
     }
     // The back end only turns, so ufbx mirrors a left-handed file and converts its axes in its root node.
@@ -76,8 +110,6 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot> {
 fn problem(error: &ufbx::Error, file_size: usize) -> Problem {
     let limit = |cause: String| Problem::new(ProblemKind::Limit, cause, "export it again, or split it");
     match error.type_ {
-        ErrorType::TruncatedFile => damaged("it is cut short"),
-        ErrorType::BadIndex => damaged("an index of one of its meshes is out of range"),
         ErrorType::NodeDepthLimit => limit(format!("its nodes nest more than {} deep", limits::NODE_DEPTH)),
         ErrorType::MemoryLimit | ErrorType::OutOfMemory | ErrorType::AllocationLimit => {
             limit(format!("it declares more data than a file of {file_size} bytes may unpack to"))
@@ -101,10 +133,17 @@ fn direction(axis: CoordinateAxis) -> Vec3 {
     }
 }
 
-/// The rotation that takes X, Y and Z to these axes, if they are right-handed.
+fn basis(axes: &ufbx::CoordinateAxes) -> Mat3 {
+    Mat3::from_cols(direction(axes.right), direction(axes.up), direction(axes.front))
+}
+
+/// The rotation that takes X, Y and Z to these axes, if they are known and right-handed.
 fn axes(axes: &ufbx::CoordinateAxes) -> Option<Quat> {
-    let matrix = Mat3::from_cols(direction(axes.right), direction(axes.up), direction(axes.front));
-    (matrix.determinant() > 0.5).then(|| Quat::from_mat3(&matrix))
+    Some(basis(axes)).filter(|basis| basis.determinant() > 0.5).map(|basis| Quat::from_mat3(&basis))
+}
+
+fn is_left_handed(file: &ufbx::Scene) -> bool {
+    basis(&file.settings.axes).determinant() < -0.5
 }
 
 fn is_from_blender(file: &ufbx::Scene) -> bool {
@@ -114,9 +153,10 @@ fn is_from_blender(file: &ufbx::Scene) -> bool {
 /// Blender works in metres with Z up. Unless told to apply transforms, it converts by turning and scaling each
 /// top-level object, and leaves the vertices as they are.
 fn exporter_frame(file: &ufbx::Scene) -> (Quat, f32) {
-    let (Some(from_y_up), true) = (axes(&file.settings.axes), is_from_blender(file)) else {
+    if !is_from_blender(file) || is_left_handed(file) {
         return (Quat::IDENTITY, 1.0);
-    };
+    }
+    let from_y_up = axes(&file.settings.axes).unwrap_or_default();
     let (turn, scale) = (from_y_up * Scene::Z_UP, (1.0 / file.settings.unit_meters) as f32);
     // Cameras and lights are turned further, and so say nothing.
     let objects = file.root_node.children.iter().filter(|node| node.camera.is_none() && node.light.is_none());
@@ -131,12 +171,20 @@ fn exporter_frame(file: &ufbx::Scene) -> (Quat, f32) {
 }
 
 /// Names what the file has and the engine does not take.
-fn report_losses(file: &ufbx::Scene, job: &Job) {
+fn report_losses(file: &ufbx::Scene, bytes: &[u8], job: &Job) {
+    // ufbx skips these layers without a trace.
+    const USER_LAYER: &[u8] = b"LayerElementUserData";
+    let has_user_layer = bytes.windows(USER_LAYER.len()).any(|text| text == USER_LAYER);
     let is_blended = |skin: &ufbx::SkinDeformer| {
         skin.skinning_method == ufbx::SkinningMethod::DualQuaternion
             || skin.dq_weights.iter().any(|&weight| weight > 0.0)
     };
     let losses = [
+        (
+            has_user_layer,
+            "user-data layers of meshes are left out",
+            "store the attribute in a colour or UV set, or export glTF",
+        ),
         (!file.nurbs_surfaces.is_empty(), "NURBS surfaces are left out", "convert them to polygons"),
         (
             !file.nurbs_curves.is_empty(),

@@ -15,7 +15,7 @@ use crate::{Job, model::source::*};
 
 /// The index that a node has in the intermediate scene. ufbx's own root is left out unless it mirrors the file.
 pub fn index_of(file: &ufbx::Scene, node: &ufbx::Node) -> Option<usize> {
-    (node.element.typed_id as usize).checked_sub(usize::from(axes(&file.settings.axes).is_some()))
+    (node.element.typed_id as usize).checked_sub(usize::from(!super::is_left_handed(file)))
 }
 
 pub fn read(file: &ufbx::Scene, scene: &mut Scene, job: &Job) -> Result<()> {

@@ -86,9 +86,10 @@ fn parse(text: &[u8], has_lines: bool) -> Result<json::Root> {
         Ok(root) => return version_problem(&root.asset).map_or(Ok(root), Err),
         Err(error) => error,
     };
-    if let Some(problem) =
-        serde_json::from_str::<json::Versioned>(&text).ok().and_then(|old| version_problem(&old.asset))
-    {
+    // Version 1 has other types in the same places.
+    let stated =
+        serde_json::from_str::<json::Versioned>(&text).ok().filter(|file| !file.asset.version.is_empty());
+    if let Some(problem) = stated.and_then(|file| version_problem(&file.asset)) {
         return Err(problem);
     }
     let message = error.to_string();
