@@ -3,4 +3,5 @@
 mod collada;
 mod corpus;
 mod images;
+mod models;
 mod skies;
