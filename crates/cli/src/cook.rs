@@ -57,8 +57,7 @@ fn counted(count: usize, noun: &str) -> String {
 
 fn conclude(report: &Report, summary: &str) -> ExitCode {
     report.print_problems();
-    // With standard error closed there is nobody left to tell.
-    let _ = writeln!(io::stderr(), "{summary}");
+    crate::say(summary);
     if report.failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 

@@ -5,6 +5,8 @@
 
 mod cook;
 mod inspect;
+mod run;
+mod viewer;
 
 use std::process::ExitCode;
 
@@ -14,6 +16,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "maquette", version)]
 enum Command {
+    /// Cooks and plays a game, or shows a lone model
+    Run(run::Args),
     /// Turns a game's assets into the form that the engine loads
     Cook(cook::CookArgs),
     /// Finds broken references, wrong letter case and unfit shader inputs; writes nothing
@@ -23,7 +27,9 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    maquette_player::quiet_driver();
     let outcome = match Command::parse() {
+        Command::Run(args) => run::run(args),
         Command::Cook(args) => cook::cook(&args),
         Command::Check(args) => cook::check(&args),
         Command::Inspect(args) => inspect::run(args).map(|()| ExitCode::SUCCESS),
@@ -32,4 +38,10 @@ pub fn main() -> ExitCode {
         problem.print();
         ExitCode::FAILURE
     })
+}
+
+/// Writes a line to standard error. With that closed there is nobody left to tell.
+fn say(text: &str) {
+    use std::io::Write;
+    let _ = writeln!(std::io::stderr(), "{text}");
 }

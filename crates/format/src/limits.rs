@@ -17,8 +17,8 @@ pub const IMAGE_SIDE: u32 = 16384;
 /// Fields in a shader's `Streams`.
 pub const SHADER_STREAMS: usize = 32;
 /// Streams that `surface` reads, other than `position` and `normal`, plus the fields of `Varyings`.
-pub const SHADER_INTERPOLANTS: usize = 13;
-pub const SHADER_TEXTURES: usize = 12;
+pub const SHADER_INTERPOLANTS: usize = 12;
+pub const SHADER_TEXTURES: usize = 10;
 /// Numbers in a shader's `Params`.
 pub const SHADER_PARAM_FLOATS: usize = 1024;
 /// Entries in one table of parameters, textures, material slots or custom properties.

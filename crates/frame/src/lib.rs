@@ -108,7 +108,8 @@ pub struct FrameData {
     pub keys: Vec<DrawKey>,
     /// The instances that are not hidden, in world space.
     pub bvh: Bvh,
-    pub params: Table<f32>,
+    /// Each look's numbers, packed, and padded to whole rows.
+    pub params: Table<Vec4>,
     pub poses: Table<Vec4>,
     pub batches: Vec<Option<Batch>>,
     /// Those that came or went since the renderer last cleared this.

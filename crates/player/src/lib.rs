@@ -20,30 +20,42 @@ struct Arguments {
 
 /// Plays the game whose cooked folder lies beside the executable, or else in the current folder.
 pub fn main() -> ExitCode {
+    quiet_driver();
     let Arguments { flags } = Arguments::parse();
     let beside = std::env::current_exe().ok().and_then(|path| Some(path.parent()?.join(COOKED)));
     let folder = beside.filter(|folder| folder.is_dir()).unwrap_or_else(|| COOKED.into());
-    let played = open_game(&folder, &flags)
-        .and_then(|(mut engine, game)| play(&mut engine, &game, &flags, &mut |_| Ok(())));
+    let mut engine = Engine::new();
+    let played = mount_game(&mut engine, &folder).and_then(|game| {
+        engine.scene().load_level(flags.level.as_deref().unwrap_or(game.start.as_str()))?;
+        play(&mut engine, &game, &flags, &mut |_| Ok(()))
+    });
     played.map_or_else(|problem| (problem.print(), ExitCode::FAILURE).1, |()| ExitCode::SUCCESS)
 }
 
 const COOKED: &str = ".maquette/cooked";
 
-/// An engine with a cooked game's first level loaded, or the level that the flags name.
-pub fn open_game(cooked_folder: &Path, flags: &Flags) -> Result<(Engine, Game)> {
-    let mut engine = Engine::new();
-    engine.scene().assets().mount(cooked_folder).map_err(|problem| {
-        Problem::new(
-            problem.kind(),
-            "there is no cooked game here",
-            "run `maquette cook` in the game's folder",
-        )
-        .in_file(cooked_folder.display())
+/// Outside a desktop, Mesa's layer that ranks GPUs looks for a Wayland server and prints an "error" that means
+/// nothing. This switches the layer off there, if the program has not started a second thread yet.
+pub fn quiet_driver() {
+    let is_unset = |name: &&str| std::env::var_os(name).is_none();
+    let is_alone = || std::fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() == 1);
+    if ["XDG_RUNTIME_DIR", "MESA_VK_DEVICE_SELECT", "DRI_PRIME"].iter().all(is_unset) && is_alone() {
+        // SAFETY: no other thread exists that could be reading the environment.
+        #[expect(unsafe_code)]
+        unsafe {
+            std::env::set_var("NODEVICE_SELECT", "1");
+        }
+    }
+}
+
+/// Mounts a game's cooked folder and returns its settings.
+pub fn mount_game(engine: &mut Engine, folder: &Path) -> Result<Game> {
+    let assets = engine.scene().assets();
+    assets.mount(folder).map_err(|problem| {
+        let fix = "run `maquette cook` in the game's folder";
+        Problem::new(problem.kind(), "there is no cooked game here", fix).in_file(folder.display())
     })?;
-    let game = Game::clone(&*engine.scene().assets().load(Game::ASSET)?.get());
-    engine.scene().load_level(flags.level.as_deref().unwrap_or(game.start.as_str()))?;
-    Ok((engine, game))
+    Ok(Game::clone(&*assets.load(Game::ASSET)?.get()))
 }
 
 /// Runs the engine as the flags say, calling `update` once a tick, and writes what they ask for of the last frame.

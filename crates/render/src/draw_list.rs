@@ -122,11 +122,8 @@ impl DrawLists {
         bvh.cull(frustum, |instance, bounds| {
             let key = keys[instance as usize];
             let Some(batch) = batches.get(key.batch()) else { return };
-            let lod = if batch.mesh.lods.len() > 1 {
-                detail.pick(batch, &instances[instance as usize], bounds)
-            } else {
-                0
-            };
+            let lod =
+                if batch.uses_lods { detail.pick(batch, &instances[instance as usize], bounds) } else { 0 };
             found(batch, Bucket::new(key.batch(), key.mirrored(), lod), instance, bounds);
             let page = instance as usize / Table::<InstanceRow>::PAGE;
             if any_stale && instances.stale_pages.remove(page) {

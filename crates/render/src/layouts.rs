@@ -53,6 +53,7 @@ impl Layouts {
         );
         let (both, fragment) = (wgpu::ShaderStages::VERTEX_FRAGMENT, wgpu::ShaderStages::FRAGMENT);
 
+        let table = texture(TextureSampleType::Uint, flat);
         let lights = [
             storage,
             storage,
@@ -64,13 +65,9 @@ impl Layouts {
             sampler,
         ];
         Self {
-            view: layout("view", both, &[uniform(true), uniform(false), storage, storage, storage]),
+            view: layout("view", both, &[uniform(true), uniform(false), table, table, table]),
             geometry: layout("geometry", wgpu::ShaderStages::VERTEX, &[storage]),
-            inputs: layout(
-                "inputs",
-                fragment,
-                &[color, color, texture(TextureSampleType::Uint, flat), depth, sampler],
-            ),
+            inputs: layout("inputs", fragment, &[color, color, table, depth, sampler]),
             textures: (0..=limits::SHADER_TEXTURES)
                 .map(|count| layout("textures", both, &[color, sampler].repeat(count)))
                 .collect(),

@@ -119,16 +119,17 @@ impl<'a> Recorder<'a> {
         self.stats
     }
 
-    /// Writes `values` from the `first` such value of the buffer on.
-    pub fn write<T: Pod>(&mut self, buffer: &wgpu::Buffer, first: usize, values: &[T]) {
-        self.stats.uploaded_bytes += size_of_val(values) as u64;
-        self.caches.uploader.write(&mut self.encoder, buffer, first, values);
+    /// Writes texels within one row of a texture, from `start` on.
+    pub fn write_texels(&mut self, texture: &wgpu::Texture, start: [u32; 2], texels: &[[u32; 4]]) {
+        self.stats.uploaded_bytes += size_of_val(texels) as u64;
+        self.caches.uploader.write_texels(&mut self.encoder, texture, start, texels);
     }
 
     /// Writes `values` at the start of the buffer. Returns whether it had to be replaced to fit them.
     pub fn fill<T: Pod>(&mut self, buffer: &mut GrowingBuffer, values: &[T]) -> Result<bool> {
         let replaced = buffer.reserve(self.gpu, size_of_val(values))?;
-        self.write(&buffer.buffer, 0, values);
+        self.stats.uploaded_bytes += size_of_val(values) as u64;
+        self.caches.uploader.write(&mut self.encoder, &buffer.buffer, bytemuck::cast_slice(values));
         Ok(replaced)
     }
 

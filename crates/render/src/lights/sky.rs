@@ -10,14 +10,14 @@ use crate::{Gpu, layouts::HDR, resources::write_mip, uniforms::SceneUniform};
 
 const ZENITH: Vec3 = Vec3::new(0.15, 0.31, 0.68);
 const HORIZON: Vec3 = Vec3::new(0.62, 0.72, 0.84);
-const GROUND: Vec3 = Vec3::new(0.24, 0.23, 0.22);
+const GROUND: Vec3 = Vec3::new(0.19, 0.19, 0.2);
 /// How much of the sky's blue its diffuse light keeps. An eye adapts to the rest, and a picture cannot.
 const TINT: f32 = 0.45;
 
 /// `maq_sky_gradient` in `shaders/sky.wgsl`, with a sharp horizon.
 fn gradient(height: f32) -> Vec3 {
     let haze = (1.0 - height.abs()).powi(4);
-    if height > 0.0 { ZENITH.lerp(HORIZON, haze) } else { GROUND.lerp(HORIZON, haze.powi(3) * 0.7) }
+    if height > 0.0 { ZENITH.lerp(HORIZON, haze) } else { GROUND.lerp(HORIZON, haze * 0.85) }
 }
 
 static DIFFUSE: LazyLock<[Vec3; 9]> = LazyLock::new(|| {

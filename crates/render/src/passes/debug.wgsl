@@ -12,7 +12,7 @@ fn lamp_count(pixel: vec2f, distance: f32) -> u32 {
     let cluster = maq_cluster(pixel, distance);
     let words = maq_clusters[cluster.w];
     var count = 0u;
-    for (var word = words & 0xffffu; word < words >> 16u; word++) {
+    for (var word = words & 0xffffu; word < (words >> 16u); word++) {
         count += countOneBits(maq_cluster_word(cluster, word));
     }
     return count;

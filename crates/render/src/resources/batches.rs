@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use maquette_format::{Result, Topology};
+use maquette_format::{Result, Shader, Stream, Topology};
 use maquette_frame::{Batch, FrameData, Problems};
 
 use super::{Geometry, Images, geometry::GpuMesh};
@@ -19,6 +19,8 @@ pub struct GpuBatch {
     /// For the G-buffer, or else for the forward pass.
     pub pipeline: wgpu::RenderPipeline,
     pub shadow_pipeline: Option<wgpu::RenderPipeline>,
+    /// A shader that moves vertices needs them all, and one that reads a custom stream needs its detail.
+    pub uses_lods: bool,
     pub is_deferred: bool,
     pub depth_test: bool,
 }
@@ -33,6 +35,10 @@ pub struct Batches {
     with_shadows: bool,
     is_new: bool,
     freed_at_last_sweep: Option<u64>,
+}
+
+fn reads_custom_stream(shader: &Shader) -> bool {
+    shader.streams.iter().any(|stream| stream.name != "position" && Stream::neutral(&stream.name).is_none())
 }
 
 impl Batches {
@@ -102,6 +108,7 @@ impl Batches {
             pipeline: pipeline(if is_deferred { Pass::GBuffer } else { Pass::Forward })?,
             shadow_pipeline: casts.then(|| pipeline(Pass::Shadow { closed: mesh.is_closed })).flatten(),
             textures: self.images.group(gpu, layouts, &batch.textures, problems),
+            uses_lods: mesh.lods.len() > 1 && !batch.shader.has_vertex && !reads_custom_stream(&batch.shader),
             is_deferred,
             depth_test: batch.state.depth_test,
             mesh,

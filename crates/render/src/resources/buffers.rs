@@ -1,6 +1,5 @@
 //! Buffers that grow to fit, and the way that bytes get into them.
 
-use bytemuck::Pod;
 use maquette_format::{Problem, ProblemKind, Result};
 
 use crate::Gpu;
@@ -16,18 +15,34 @@ impl Uploader {
         Self(wgpu::util::StagingBelt::new(gpu.device.clone(), Self::CHUNK as u64))
     }
 
-    pub fn write<T: Pod>(
+    pub fn write(&mut self, encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer, bytes: &[u8]) {
+        for (offset, bytes) in (0..).step_by(Self::CHUNK).zip(bytes.chunks(Self::CHUNK)) {
+            let size = wgpu::BufferSize::new(bytes.len() as u64).expect("chunks are not empty");
+            self.0.write_buffer(encoder, buffer, offset, size).copy_from_slice(bytes);
+        }
+    }
+
+    /// Writes texels within one row of a texture.
+    pub fn write_texels(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        buffer: &wgpu::Buffer,
-        first: usize,
-        values: &[T],
+        texture: &wgpu::Texture,
+        [x, y]: [u32; 2],
+        texels: &[[u32; 4]],
     ) {
-        let offsets = (first * size_of::<T>()..).step_by(Self::CHUNK);
-        for (offset, bytes) in offsets.zip(bytemuck::cast_slice::<T, u8>(values).chunks(Self::CHUNK)) {
-            let size = wgpu::BufferSize::new(bytes.len() as u64).expect("chunks are not empty");
-            self.0.write_buffer(encoder, buffer, offset as u64, size).copy_from_slice(bytes);
-        }
+        // Direct3D copies to textures only from offsets that are multiples of this.
+        const ALIGNMENT: wgpu::BufferSize = wgpu::BufferSize::new(512).unwrap();
+        let Some(size) = wgpu::BufferSize::new(size_of_val(texels) as u64) else { return };
+        let staging = self.0.allocate(size, ALIGNMENT);
+        // Mapping fails only on a lost device, which the frame's end reports.
+        let Ok(mut mapped) = staging.get_mapped_range_mut() else { return };
+        mapped.copy_from_slice(bytemuck::cast_slice(texels));
+        let layout = wgpu::TexelCopyBufferLayout { offset: staging.offset(), ..Default::default() };
+        encoder.copy_buffer_to_texture(
+            wgpu::TexelCopyBufferInfo { buffer: staging.buffer(), layout },
+            wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..texture.as_image_copy() },
+            wgpu::Extent3d { width: texels.len() as u32, ..Default::default() },
+        );
     }
 
     pub fn finish(&mut self, encoder: &wgpu::CommandEncoder) {

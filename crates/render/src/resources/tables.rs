@@ -1,10 +1,15 @@
 //! The GPU's copies of the frame data's tables, and the bind group that every pass starts with.
+//!
+//! The tables are textures of sixteen bytes a texel, not storage buffers. Mesa 22's software driver gives zero for
+//! a buffer read in the helper pixels at a triangle's edge, which breaks the mipmap choice of any texture
+//! coordinate that depends on a parameter; it also fetches texels faster.
 
 use bytemuck::Pod;
+use glam::UVec3;
 use maquette_core::BitSet;
-use maquette_format::Result;
+use maquette_format::{Problem, ProblemKind, Result};
 use maquette_frame::{FrameData, Table};
-use wgpu::BufferUsages;
+use wgpu::{BindingResource, BufferUsages};
 
 use super::GrowingBuffer;
 use crate::{
@@ -15,64 +20,89 @@ use crate::{
 
 /// Clean pages between two stale ones that cost less to send than a second copy does.
 const PAGE_GAP: usize = 2;
+/// Texels in a row; `maq_texel` in `shaders/view.wgsl` agrees.
+const WIDTH: usize = 4096;
+
+type Texel = [u32; 4];
+
+/// Has no texture until the first frame, so that a new renderer sends everything.
+struct GpuTable {
+    label: &'static str,
+    view: Option<wgpu::TextureView>,
+}
+
+impl GpuTable {
+    /// Makes room for the table. Returns whether that took a new texture.
+    fn fit<T: Pod + Default>(&mut self, gpu: &Gpu, table: &mut Table<T>) -> Result<bool> {
+        let rows = size_of_val(&**table).div_ceil(WIDTH * size_of::<Texel>()).max(1) as u32;
+        if self.view.as_ref().is_some_and(|view| view.texture().height() >= rows) {
+            return Ok(false);
+        }
+        if rows > gpu.max_texture_side() {
+            let cause = format!(
+                "the scene's {} take more than this GPU's {} MiB",
+                self.label,
+                gpu.max_texture_side() / 16
+            );
+            return Err(Problem::new(ProblemKind::Limit, cause, "use fewer nodes at once"));
+        }
+        let size = UVec3::new(WIDTH as u32, (rows + rows / 2).min(gpu.max_texture_side()), 1);
+        let texture =
+            gpu.texture(self.label, size, 1, wgpu::TextureFormat::Rgba32Uint, wgpu::TextureUsages::COPY_DST);
+        self.view = Some(texture.create_view(&Default::default()));
+        table.mark_all_stale();
+        Ok(true)
+    }
+
+    fn view(&self) -> &wgpu::TextureView {
+        self.view.as_ref().expect("each frame fits the tables first")
+    }
+
+    fn send<T: Pod + Default>(&self, frame: &mut Recorder, table: &Table<T>, pages: &BitSet) {
+        let page_texels = Table::<T>::PAGE * size_of::<T>() / size_of::<Texel>();
+        let pages_in_row = WIDTH / page_texels;
+        for mut run in pages.runs(PAGE_GAP) {
+            while !run.is_empty() {
+                let end = run.end.min((run.start + 1).next_multiple_of(pages_in_row));
+                let (x, y) = (run.start % pages_in_row * page_texels, run.start / pages_in_row);
+                frame.write_texels(
+                    self.view().texture(),
+                    [x as u32, y as u32],
+                    bytemuck::cast_slice(table.pages(run.start..end)),
+                );
+                run.start = end;
+            }
+        }
+    }
+}
 
 pub struct Tables {
     views: GrowingBuffer,
     scene: GrowingBuffer,
-    instances: GrowingBuffer,
-    params: GrowingBuffer,
-    poses: GrowingBuffer,
-    is_new: bool,
+    instances: GpuTable,
+    params: GpuTable,
+    poses: GpuTable,
     group: Option<wgpu::BindGroup>,
-}
-
-fn send_pages<T: Pod + Default>(
-    frame: &mut Recorder,
-    buffer: &GrowingBuffer,
-    table: &Table<T>,
-    pages: &BitSet,
-) {
-    for run in pages.runs(PAGE_GAP) {
-        frame.write(&buffer.buffer, run.start * Table::<T>::PAGE, table.pages(run));
-    }
 }
 
 impl Tables {
     pub fn new(gpu: &Gpu) -> Self {
-        Self {
-            views: GrowingBuffer::new(gpu, "views", BufferUsages::UNIFORM),
-            scene: GrowingBuffer::new(gpu, "settings", BufferUsages::UNIFORM),
-            instances: GrowingBuffer::new(gpu, "instances", BufferUsages::STORAGE),
-            params: GrowingBuffer::new(gpu, "parameters", BufferUsages::STORAGE),
-            poses: GrowingBuffer::new(gpu, "poses", BufferUsages::STORAGE),
-            is_new: true,
-            group: None,
-        }
+        let [views, scene] =
+            ["views", "settings"].map(|label| GrowingBuffer::new(gpu, label, BufferUsages::UNIFORM));
+        let [instances, params, poses] =
+            ["instances", "parameters", "poses"].map(|label| GpuTable { label, view: None });
+        Self { views, scene, instances, params, poses, group: None }
     }
 
     /// Sends the parameters and poses that changed. Instances wait until they are seen.
     pub fn sync(&mut self, frame: &mut Recorder, data: &mut FrameData) -> Result<()> {
-        fn fit<T: Pod + Default>(
-            gpu: &Gpu,
-            buffer: &mut GrowingBuffer,
-            table: &mut Table<T>,
-            is_new: bool,
-        ) -> Result<bool> {
-            let emptied = buffer.reserve(gpu, size_of_val(&**table))? || is_new;
-            if emptied {
-                table.mark_all_stale();
-            }
-            Ok(emptied)
-        }
-        let is_new = std::mem::take(&mut self.is_new);
-        if fit(frame.gpu, &mut self.instances, &mut data.instances, is_new)?
-            | fit(frame.gpu, &mut self.params, &mut data.params, is_new)?
-            | fit(frame.gpu, &mut self.poses, &mut data.poses, is_new)?
-        {
-            self.group = None;
-        }
-        send_pages(frame, &self.params, &data.params, &data.params.stale_pages);
-        send_pages(frame, &self.poses, &data.poses, &data.poses.stale_pages);
+        let group = self.group.take();
+        let replaced = self.instances.fit(frame.gpu, &mut data.instances)?
+            | self.params.fit(frame.gpu, &mut data.params)?
+            | self.poses.fit(frame.gpu, &mut data.poses)?;
+        self.group = group.filter(|_| !replaced);
+        self.params.send(frame, &data.params, &data.params.stale_pages);
+        self.poses.send(frame, &data.poses, &data.poses.stale_pages);
         data.params.stale_pages.clear();
         data.poses.stale_pages.clear();
         Ok(())
@@ -87,20 +117,20 @@ impl Tables {
         views: &[ViewUniform],
         scene: &SceneUniform,
     ) -> Result<()> {
-        send_pages(frame, &self.instances, &data.instances, seen_pages);
+        self.instances.send(frame, &data.instances, seen_pages);
         if frame.fill(&mut self.views, views)? | frame.fill(&mut self.scene, std::slice::from_ref(scene))? {
             self.group = None;
         }
         let group = self.group.get_or_insert_with(|| {
             let size = wgpu::BufferSize::new(size_of::<ViewUniform>() as u64);
-            let one_view = wgpu::BindingResource::Buffer(wgpu::BufferBinding {
-                buffer: &self.views.buffer,
-                offset: 0,
-                size,
-            });
-            let whole = [&self.scene, &self.instances, &self.params, &self.poses]
-                .map(|table| table.buffer.as_entire_binding());
-            frame.gpu.bind(&frame.layouts.view, [one_view].into_iter().chain(whole))
+            let one_view =
+                BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.views.buffer, offset: 0, size });
+            let tables = [&self.instances, &self.params, &self.poses]
+                .map(|table| BindingResource::TextureView(table.view()));
+            frame.gpu.bind(
+                &frame.layouts.view,
+                [one_view, self.scene.buffer.as_entire_binding()].into_iter().chain(tables),
+            )
         });
         frame.view_group = Some(group.clone());
         Ok(())

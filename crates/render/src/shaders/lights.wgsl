@@ -95,7 +95,7 @@ fn maq_lamps_light(shading: MaqShading, relative: vec3f, pixel: vec2f, distance:
     // Lamps are sorted by depth, so a slice's own lie in a few words, from its first to before its end.
     let words = maq_clusters[cluster.w];
     var light = vec3f(0.0);
-    for (var word = words & 0xffffu; word < words >> 16u; word++) {
+    for (var word = words & 0xffffu; word < (words >> 16u); word++) {
         for (var bits = maq_cluster_word(cluster, word); bits != 0u; bits &= bits - 1u) {
             light += maq_lamp_light(word * 32u + firstTrailingBit(bits), shading, relative);
         }

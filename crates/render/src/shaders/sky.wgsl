@@ -8,7 +8,7 @@ fn maq_sky_gradient(height: f32, softness: f32) -> vec3f {
     let low = 1.0 - abs(height);
     let haze = low * low * low * low;
     let above = mix(maq_scene.sky_colors[0].rgb, maq_scene.sky_colors[1].rgb, haze);
-    let below = mix(maq_scene.sky_colors[2].rgb, maq_scene.sky_colors[1].rgb, haze * haze * haze * 0.7);
+    let below = mix(maq_scene.sky_colors[2].rgb, maq_scene.sky_colors[1].rgb, haze * 0.85);
     return mix(below, above, smoothstep(-softness, softness, height));
 }
 

@@ -45,23 +45,50 @@ struct MaqScene {
     cluster_scale: vec4f,
 }
 
+@group(0) @binding(0) var<uniform> maq_view: MaqView;
+@group(0) @binding(1) var<uniform> maq_scene: MaqScene;
+@group(0) @binding(2) var maq_instances: texture_2d<u32>;
+@group(0) @binding(3) var maq_params: texture_2d<u32>;
+@group(0) @binding(4) var maq_poses: texture_2d<u32>;
+
+const MAQ_PI = 3.14159265;
+// The most light that is kept; half floats end at 65504.
+const MAQ_BRIGHTEST = 60000.0;
+
+// Where a table keeps its `index`th sixteen bytes.
+fn maq_texel(index: u32) -> vec2u {
+    return vec2u(index & 4095u, index >> 12u);
+}
+
+fn maq_four_params(index: u32) -> vec4f {
+    return bitcast<vec4f>(textureLoad(maq_params, maq_texel(index), 0));
+}
+
+fn maq_pose_row(index: u32) -> vec4f {
+    return bitcast<vec4f>(textureLoad(maq_poses, maq_texel(index), 0));
+}
+
+// An instance's `world_from_object`, row by row.
+fn maq_instance_rows(instance: u32) -> mat3x4f {
+    let at = maq_texel(4u * instance);
+    return mat3x4f(
+        bitcast<vec4f>(textureLoad(maq_instances, at, 0)),
+        bitcast<vec4f>(textureLoad(maq_instances, at + vec2u(1u, 0u), 0)),
+        bitcast<vec4f>(textureLoad(maq_instances, at + vec2u(2u, 0u), 0)),
+    );
+}
+
 struct MaqInstance {
-    world_from_object: mat3x4f,
     params: u32,
     palette: u32,
     morphs: u32,
     morph_count: u32,
 }
 
-@group(0) @binding(0) var<uniform> maq_view: MaqView;
-@group(0) @binding(1) var<uniform> maq_scene: MaqScene;
-@group(0) @binding(2) var<storage, read> maq_instances: array<MaqInstance>;
-@group(0) @binding(3) var<storage, read> maq_params: array<f32>;
-@group(0) @binding(4) var<storage, read> maq_poses: array<vec4f>;
-
-const MAQ_PI = 3.14159265;
-// The most light that is kept; half floats end at 65504.
-const MAQ_BRIGHTEST = 60000.0;
+fn maq_instance_links(instance: u32) -> MaqInstance {
+    let texel = textureLoad(maq_instances, maq_texel(4u * instance + 3u), 0);
+    return MaqInstance(texel.x, texel.y, texel.z, texel.w);
+}
 
 // Zero stays zero, where `normalize` would give NaN.
 fn maq_unit(direction: vec3f) -> vec3f {

@@ -16,6 +16,6 @@ fn maq_enter_view(pixel: vec2f, front_facing: bool) {
 }
 
 fn maq_enter_instance(instance: u32) {
-    let rows = maq_instances[instance].world_from_object;
+    let rows = maq_instance_rows(instance);
     maq_inputs.world_from_object = transpose(mat4x4f(rows[0], rows[1], rows[2], vec4f(0.0, 0.0, 0.0, 1.0)));
 }

@@ -31,7 +31,7 @@ fn neutral(name: &str, width: u32) -> String {
 
 fn load_param(start: usize, param: &ShaderParam) -> String {
     let numbers = (start..start + param.default.len()).map(|at| {
-        let number = format!("maq_params[maq_row + {at}u]");
+        let number = format!("maq_four_params(maq_row + {}u)[{}]", at / 4, at % 4);
         match param.scalar {
             Scalar::F32 => number,
             Scalar::Bool => format!("({number} != 0.0)"),
@@ -158,8 +158,8 @@ impl MeshCode<'_> {
         if layout.morphs.is_empty() {
             return;
         }
-        line!(self.text, "for (var maq_k = 0u; maq_k < maq_instances[maq_instance].morph_count; maq_k++) {{");
-        line!(self.text, "let maq_morph = maq_poses[maq_instances[maq_instance].morphs + maq_k];");
+        line!(self.text, "for (var maq_k = 0u; maq_k < maq_links.morph_count; maq_k++) {{");
+        line!(self.text, "let maq_morph = maq_pose_row(maq_links.morphs + maq_k);");
         line!(self.text, "let maq_target = maq_record + u32(maq_morph.x) * {}u;", layout.morph_stride);
         for (index, &(name, width)) in self.streams.iter().enumerate() {
             let Some(field) = layout.morph(name) else { continue };
@@ -178,7 +178,10 @@ impl MeshCode<'_> {
             "@vertex fn maq_vertex(@builtin(vertex_index) maq_index: u32, @location(0) maq_instance: u32) -> MaqCrossing {{"
         );
         line!(self.text, "maq_enter_view(vec2f(0.0), true);\nmaq_enter_instance(maq_instance);");
-        line!(self.text, "let maq_row = maq_instances[maq_instance].params;");
+        line!(
+            self.text,
+            "let maq_links = maq_instance_links(maq_instance);\nlet maq_row = maq_links.params;"
+        );
         line!(
             self.text,
             "let maq_record = maq_index * {}u;\nvar maq_out: MaqCrossing;",
@@ -211,10 +214,7 @@ impl MeshCode<'_> {
                     break;
                 }
                 let (joints, weights) = (self.pull(joints, 4), self.pull(weights, 4));
-                line!(
-                    self.text,
-                    "maq_skin += maq_blend_joints(maq_instances[maq_instance].palette, {joints}, {weights});"
-                );
+                line!(self.text, "maq_skin += maq_blend_joints(maq_links.palette, {joints}, {weights});");
             }
             line!(self.text, "maq_place = maq_compose(maq_place, maq_skin);");
         }

@@ -5,7 +5,7 @@
 
 // The camera's position is taken off before any vertex is added in, which keeps far places precise.
 fn maq_relative_rows(instance: u32) -> mat3x4f {
-    var rows = maq_instances[instance].world_from_object;
+    var rows = maq_instance_rows(instance);
     rows[0].w -= maq_view.position.x;
     rows[1].w -= maq_view.position.y;
     rows[2].w -= maq_view.position.z;
@@ -13,8 +13,8 @@ fn maq_relative_rows(instance: u32) -> mat3x4f {
 }
 
 fn maq_joint(palette: u32, joint: f32) -> mat3x4f {
-    let at = palette + 3u * u32(joint);
-    return mat3x4f(maq_poses[at], maq_poses[at + 1u], maq_poses[at + 2u]);
+    let at = palette + 3u * u32(i32(joint));
+    return mat3x4f(maq_pose_row(at), maq_pose_row(at + 1u), maq_pose_row(at + 2u));
 }
 
 fn maq_blend_joints(palette: u32, joints: vec4f, weights: vec4f) -> mat3x4f {

@@ -72,7 +72,7 @@ impl Looks {
             is_new = true;
             let finish = &self.finishes[finish];
             Look {
-                row: cx.frame.params.allocate(finish.row.len()),
+                row: cx.frame.params.allocate(finish.row.len().div_ceil(4)),
                 textures: finish.textures.clone(),
                 written_in: 0,
             }
@@ -89,7 +89,7 @@ impl Looks {
     pub fn release(&mut self, look: u32, frame: &mut FrameData) {
         let (finish, _) = *self.looks.key(look);
         if let Some(look) = self.looks.release(look) {
-            frame.params.free(look.row, self.finishes[finish].row.len());
+            frame.params.free(look.row, self.finishes[finish].row.len().div_ceil(4));
             self.finishes.release(finish);
         }
     }
@@ -97,7 +97,8 @@ impl Looks {
     fn write(&mut self, look: u32, cx: &mut Context) {
         let (finish, scope) = *self.looks.key(look);
         let (look, finish) = (&mut self.looks[look], &self.finishes[finish]);
-        let row = cx.frame.params.rows_mut(look.row, finish.row.len());
+        let rows = cx.frame.params.rows_mut(look.row, finish.row.len().div_ceil(4));
+        let row = &mut bytemuck::cast_slice_mut(rows)[..finish.row.len()];
         row.copy_from_slice(&finish.row);
         look.textures = finish.textures.clone();
 
