@@ -1,13 +1,51 @@
 //! Places that cooked bytes come from.
 
-use std::{borrow::Cow, fs, io, path::PathBuf};
+use std::{borrow::Cow, fs, io, path::PathBuf, sync::Arc};
 
 use foldhash::HashMap;
-use maquette_format::{AssetName, Problem, Result};
+use maquette_bundle::Bundle;
+use maquette_format::{AssetName, Problem, ProblemKind, Result};
 
 pub trait Mount: Send + Sync {
-    /// The cooked bytes of an asset, if this mount has it.
+    /// The cooked bytes of an asset, if this mount has it. After an error, no mount below is asked.
     fn read(&self, name: &AssetName) -> Result<Option<Cow<'_, [u8]>>>;
+
+    /// Words the problem of an asset that this mount gave and that does not decode.
+    fn blame(&self, problem: Problem) -> Problem {
+        problem
+    }
+}
+
+/// A bundle, or a folder that the cooker wrote.
+pub(crate) fn open(path: PathBuf) -> Result<Arc<dyn Mount>> {
+    if !path.is_dir() {
+        return Ok(Arc::new(BundleMount(Bundle::open(&path)?.into())));
+    }
+    path.read_dir().map_err(|error| Problem::io("read", &path, &error))?;
+    Ok(Arc::new(FolderMount(path)))
+}
+
+/// A game, a patch or a mod.
+pub struct BundleMount(pub Arc<Bundle>);
+
+impl Mount for BundleMount {
+    fn read(&self, name: &AssetName) -> Result<Option<Cow<'_, [u8]>>> {
+        match self.0.find(name)? {
+            Some(entry) if entry.is_removal() => {
+                let cause = format!("{} removes it", self.0.path().display());
+                let fix = "name another asset, or play without that bundle";
+                Err(Problem::new(ProblemKind::NotFound, cause, fix).in_file(name))
+            }
+            entry => entry.map(|entry| entry.read()).transpose(),
+        }
+    }
+
+    /// A player cannot cook it again, and needs to know which file to take out.
+    fn blame(&self, problem: Problem) -> Problem {
+        let cause = format!("{:?}: {}", problem.file().unwrap_or_default(), problem.cause());
+        let fix = "play without this bundle, or pack it again with the Maquette that packed the game";
+        Problem::new(problem.kind(), cause, fix).in_file(self.0.path().display())
+    }
 }
 
 /// A folder that the cooker wrote.

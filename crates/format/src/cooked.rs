@@ -7,7 +7,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{AssetName, Problem, ProblemKind, Result};
+use crate::{
+    AssetName, Problem, ProblemKind, Result,
+    cbor::{self, Item, Items},
+};
 
 macro_rules! kinds {
     ($($kind:ident = $name:literal,)*) => {
@@ -37,6 +40,9 @@ kinds! {
     Clip = "clip",
     Material = "material",
     Model = "model",
+    Construct = "construct",
+    Voxels = "voxels",
+    Region = "region",
     Level = "level",
     Game = "game",
 }
@@ -75,6 +81,27 @@ impl Header {
     }
 }
 
+/// The kind and version, if they come first as [`encode`] writes them, and the items after them.
+fn leading_fields(bytes: &[u8]) -> Option<(&[u8], u64, Items<'_>)> {
+    use Item::{Open, Text, Whole};
+    let mut items = Items(bytes);
+    let first = [items.next()?, items.next()?, items.next()?, items.next()?, items.next()?];
+    let [Open(None), Text(b"kind"), Text(kind), Text(b"version"), Whole(version)] = first else {
+        return None;
+    };
+    Some((kind, version, items))
+}
+
+/// Takes out the field `asset`, so that equal assets have equal bytes whatever they are called.
+pub fn strip_name(bytes: &mut Vec<u8>) {
+    let Some((.., mut items)) = leading_fields(bytes) else { return };
+    let start = bytes.len() - items.0.len();
+    if let (Some(Item::Text(b"asset")), Some(Item::Text(_))) = (items.next(), items.next()) {
+        let end = bytes.len() - items.0.len();
+        bytes.drain(start..end);
+    }
+}
+
 fn damaged(cause: impl fmt::Display) -> Problem {
     Problem::invalid(
         format!("its cooked data is damaged ({cause})"),
@@ -95,26 +122,38 @@ pub fn encode<T: Cooked>(name: &AssetName, asset: &T) -> Vec<u8> {
     minicbor_serde::to_vec(envelope).expect("every asset is a map, and writing to memory cannot fail")
 }
 
+fn check_header<T: Cooked>(bytes: &[u8]) -> Result<()> {
+    // Reading the whole header means walking the whole asset.
+    let is_usual =
+        |(kind, version, _)| kind == T::KIND.as_str().as_bytes() && version == u64::from(T::VERSION);
+    if leading_fields(bytes).is_some_and(is_usual) {
+        return Ok(());
+    }
+    let header = Header::read(bytes)?;
+    if header.kind != T::KIND.as_str() {
+        let cause = format!("it is of the kind {:?}, where a {} is needed", header.kind, T::KIND);
+        return Err(Problem::invalid(cause, format!("name a {} here", T::KIND)));
+    }
+    if header.version > T::VERSION {
+        let cause = format!(
+            "it has {} format {}, and this build reads up to {}",
+            T::KIND,
+            header.version,
+            T::VERSION
+        );
+        return Err(Problem::new(
+            ProblemKind::Unsupported,
+            cause,
+            "use a newer Maquette, or cook it with this one",
+        ));
+    }
+    Ok(())
+}
+
 pub fn decode<T: Cooked>(name: &AssetName, bytes: &[u8]) -> Result<T> {
-    let read = || {
-        let header = Header::read(bytes)?;
-        if header.kind != T::KIND.as_str() {
-            let cause = format!("it is of the kind {:?}, where a {} is needed", header.kind, T::KIND);
-            return Err(Problem::invalid(cause, format!("name a {} here", T::KIND)));
-        }
-        if header.version > T::VERSION {
-            let cause = format!(
-                "it has {} format {}, and this build reads up to {}",
-                T::KIND,
-                header.version,
-                T::VERSION
-            );
-            return Err(Problem::new(
-                ProblemKind::Unsupported,
-                cause,
-                "use a newer Maquette, or cook it with this one",
-            ));
-        }
+    let read = || -> Result<T> {
+        cbor::check_counts(bytes)?;
+        check_header::<T>(bytes)?;
         let asset: T = minicbor_serde::from_slice(bytes).map_err(damaged)?;
         asset.validate()?;
         Ok(asset)

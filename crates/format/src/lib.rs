@@ -6,6 +6,7 @@
 mod assets;
 pub mod builtin;
 mod bulk;
+pub mod cbor;
 mod components;
 mod cooked;
 pub mod limits;
@@ -19,7 +20,7 @@ mod value;
 pub use assets::*;
 pub use bulk::Bulk;
 pub use components::*;
-pub use cooked::{Cooked, Header, Kind, decode, encode};
+pub use cooked::{Cooked, Header, Kind, decode, encode, strip_name};
 pub use name::{AssetName, Ref};
 pub use named::Named;
 pub use problem::{Problem, ProblemKind, Result, Severity, nearest_name};

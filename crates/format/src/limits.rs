@@ -4,8 +4,14 @@
 pub const NODE_DEPTH: usize = 4096;
 /// Nodes in one scene, level or model.
 pub const NODES: usize = 2_000_000;
+/// Constructs inside one another.
+pub const CONSTRUCT_DEPTH: usize = 32;
 /// Lists and tables inside one another in a [`Value`](crate::Value).
 pub const VALUE_DEPTH: usize = 32;
+/// Items in one list of a cooked asset. Vertices, pixels and keys are bytes, and count as one item together.
+pub const LIST_ITEMS: usize = NODES;
+/// Numbers, texts, lists and maps in one cooked asset.
+pub const ASSET_ITEMS: usize = 1 << 26;
 pub const MESH_VERTICES: usize = 1 << 24;
 pub const MESH_INDICES: usize = 3 << 24;
 pub const MESH_STREAMS: usize = 64;

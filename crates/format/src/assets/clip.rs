@@ -88,6 +88,7 @@ impl Cooked for Clip {
 
     fn validate(&self) -> Result<()> {
         ensure(self.duration >= 0.0 && all_finite(&[self.duration, self.start]), "its duration is wrong")?;
+        super::at_most(crate::limits::TABLE_ENTRIES, self.events.len(), "events")?;
         ensure(self.events.iter().all(|event| event.time.is_finite()), "an event has no time")?;
         self.curves.iter().try_for_each(|curve| {
             let width_fits = match curve.channel {

@@ -248,11 +248,15 @@ impl Cooked for Mesh {
         if self.find("position").is_none_or(|position| position.width != 3) {
             return Err(Problem::invalid("the mesh has no `position` stream of three floats", "add one"));
         }
+        let most_morph_streams = self.morphs.iter().map(|target| target.streams.len()).max();
+        let lod_indices = self.lods.iter().map(|lod| lod.indices.len()).sum();
         for (what, count, limit) in [
             ("vertices", self.vertex_count(), limits::MESH_VERTICES),
             ("indices", self.corner_count(), limits::MESH_INDICES),
             ("streams", self.streams.len(), limits::MESH_STREAMS),
             ("morph targets", self.morphs.len(), limits::MORPH_TARGETS),
+            ("streams in a morph target", most_morph_streams.unwrap_or(0), limits::MESH_STREAMS),
+            ("indices in levels of detail", lod_indices, 2 * limits::MESH_INDICES),
         ] {
             if count > limit {
                 let cause = format!("the mesh has {count} {what}, and the limit is {limit}");

@@ -1,6 +1,7 @@
 //! The kinds of cooked asset, but for materials and game settings, which are components.
 
 mod clip;
+mod construct;
 mod image;
 mod level;
 mod mesh;
@@ -10,6 +11,7 @@ mod skeleton;
 mod sky;
 
 pub use clip::*;
+pub use construct::*;
 pub use image::*;
 pub use level::*;
 pub use mesh::*;
@@ -40,6 +42,17 @@ fn validate_hierarchy(parents: impl ExactSizeIterator<Item = Option<u32>>) -> Re
         depths.push(depth);
     }
     Ok(())
+}
+
+fn at_most(limit: usize, count: usize, what: &str) -> Result<()> {
+    if count <= limit {
+        return Ok(());
+    }
+    Err(Problem::new(
+        ProblemKind::Limit,
+        format!("it has {count} {what}, and the limit is {limit}"),
+        "split it",
+    ))
 }
 
 fn all_finite(numbers: &[f32]) -> bool {

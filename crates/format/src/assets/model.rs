@@ -3,8 +3,8 @@
 use maquette_core::Transform;
 use serde::{Deserialize, Serialize};
 
-use super::{all_finite, validate_hierarchy};
-use crate::{AssetName, Camera, Cooked, Kind, Light, Named, Result, Value, cooked::ensure};
+use super::{all_finite, at_most, validate_hierarchy};
+use crate::{AssetName, Camera, Cooked, Kind, Light, Named, Result, Value, cooked::ensure, limits};
 
 /// A mesh and the material slot that it is drawn with, as indices into the model's lists.
 #[derive(Clone, Copy, PartialEq, Debug, Default, Serialize, Deserialize)]
@@ -95,6 +95,10 @@ impl Cooked for Model {
 
     fn validate(&self) -> Result<()> {
         validate_hierarchy(self.nodes.iter().map(|node| node.parent))?;
+        let pieces: usize = self.nodes.iter().map(|node| node.parts.len()).sum();
+        let most_custom = self.nodes.iter().map(|node| node.custom.len()).max().unwrap_or(0);
+        at_most(limits::NODES, pieces, "placed meshes")?;
+        at_most(limits::TABLE_ENTRIES, most_custom, "custom properties on one node")?;
         self.nodes.iter().try_for_each(|node| {
             let listed = |part: &ModelPart| {
                 (part.mesh as usize) < self.meshes.len() && (part.slot as usize) < self.slots.len()

@@ -106,6 +106,7 @@ impl Cooked for Shader {
             && self.varyings.len() <= limits::SHADER_INTERPOLANTS
             && self.textures.len() <= limits::SHADER_TEXTURES
             && self.row_length() <= limits::SHADER_PARAM_FLOATS;
-        ensure(within_limits, "it asks for more than a shader may")
+        ensure(within_limits, "it asks for more than a shader may")?;
+        crate::shader_form::screen(&self.source).or_else(|problem| ensure(false, problem.cause()))
     }
 }
