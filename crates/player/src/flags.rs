@@ -27,6 +27,9 @@ pub struct Flags {
     /// Say what is at this pixel of the last frame, from the top left; repeatable
     #[arg(long = "pick", value_name = "X,Y", value_parser = parse_pixel)]
     pub picks: Vec<UVec2>,
+    /// Play with this mod or patch; repeatable, and the last one wins
+    #[arg(long = "mod", value_name = "F.bundle")]
+    pub mods: Vec<PathBuf>,
     /// Write counts, picks and the state's hash as JSON
     #[arg(long, value_name = "F.json")]
     pub report: Option<PathBuf>,

@@ -1,16 +1,20 @@
 //! Internal to Maquette: the main function of a shipped game, and the flags that it shares with `maquette run`.
 
 mod flags;
+mod interrupt;
+mod mounts;
 mod report;
 
-use std::{path::Path, process::ExitCode};
+use std::process::ExitCode;
 
 use clap::Parser;
 pub use flags::Flags;
-use maquette::{Engine, Game, Problem, ProblemKind, Result, Severity};
+pub use interrupt::is_interrupted;
+use maquette::{Engine, Game, Problem, Result};
 use maquette_window::Overrides;
+pub use mounts::mount_mods;
 
-/// Plays a cooked game.
+/// Plays the game.
 #[derive(Parser)]
 #[command(version)]
 struct Arguments {
@@ -18,21 +22,19 @@ struct Arguments {
     flags: Flags,
 }
 
-/// Plays the game whose cooked folder lies beside the executable, or else in the current folder.
+/// Plays the game whose bundles lie beside the executable.
 pub fn main() -> ExitCode {
     quiet_driver();
     let Arguments { flags } = Arguments::parse();
-    let beside = std::env::current_exe().ok().and_then(|path| Some(path.parent()?.join(COOKED)));
-    let folder = beside.filter(|folder| folder.is_dir()).unwrap_or_else(|| COOKED.into());
     let mut engine = Engine::new();
-    let played = mount_game(&mut engine, &folder).and_then(|game| {
+    let played = mounts::mount_packed(&mut engine, &flags.mods).and_then(|(game, bundles)| {
         engine.scene().load_level(flags.level.as_deref().unwrap_or(game.start.as_str()))?;
-        play(&mut engine, &game, &flags, &mut |_| Ok(()))
+        // A damaged texture ends the game too: a placeholder would pass for the game's own look.
+        bundles.health()?;
+        play(&mut engine, &game, &flags, &mut |_| bundles.health()).and_then(|()| bundles.health())
     });
     played.map_or_else(|problem| (problem.print(), ExitCode::FAILURE).1, |()| ExitCode::SUCCESS)
 }
-
-const COOKED: &str = ".maquette/cooked";
 
 /// Outside a desktop, Mesa's layer that ranks GPUs looks for a Wayland server and prints an "error" that means
 /// nothing. This switches the layer off there, if the program has not started a second thread yet.
@@ -48,16 +50,6 @@ pub fn quiet_driver() {
     }
 }
 
-/// Mounts a game's cooked folder and returns its settings.
-pub fn mount_game(engine: &mut Engine, folder: &Path) -> Result<Game> {
-    let assets = engine.scene().assets();
-    assets.mount(folder).map_err(|problem| {
-        let fix = "run `maquette cook` in the game's folder";
-        Problem::new(problem.kind(), "there is no cooked game here", fix).in_file(folder.display())
-    })?;
-    Ok(Game::clone(&*assets.load(Game::ASSET)?.get()))
-}
-
 /// Runs the engine as the flags say, calling `update` once a tick, and writes what they ask for of the last frame.
 pub fn play(
     engine: &mut Engine,
@@ -67,6 +59,12 @@ pub fn play(
 ) -> Result<()> {
     let size = flags.size.unwrap_or(game.window.size);
     engine.set_size(size.x, size.y);
+    let update = &mut |engine: &mut Engine| {
+        if is_interrupted() {
+            engine.quit();
+        }
+        update(engine)
+    };
     let outcome = if flags.headless {
         run_headless(engine, flags.ticks, update)
     } else {
@@ -86,15 +84,10 @@ fn run_headless(
     ticks: Option<u64>,
     update: &mut dyn FnMut(&mut Engine) -> Result<()>,
 ) -> Result<()> {
-    if ticks.is_none() {
-        let cause = "nothing in this game can quit, so the run ends with the level as loaded";
-        Problem::new(ProblemKind::NotFound, cause, "say how long to run with --ticks N")
-            .with_severity(Severity::Note)
-            .print();
-    }
-    while engine.ticks() < ticks.unwrap_or(0) && !engine.is_quitting() {
+    while ticks.is_none_or(|last| engine.ticks() < last) && !engine.is_quitting() {
         engine.tick();
         update(engine)?;
+        engine.scene().take_problems().iter().for_each(Problem::print);
     }
     Ok(())
 }

@@ -8,6 +8,8 @@ use crate::{ImportSettings, findings::Findings, source::is_error};
 pub(crate) struct GameFile {
     pub document: Document,
     pub game: Game,
+    /// The fields of `game` that it sets.
+    pub fields: Value,
     pub rules: Vec<ImportRule>,
     pub warnings: Vec<Problem>,
 }
@@ -18,13 +20,13 @@ pub(crate) struct ImportRule {
     /// What this table alone would give.
     pub settings: ImportSettings,
     /// The fields that it sets.
-    fields: Value,
+    pub fields: Value,
     /// Globs over the keys of asset names, of which one must match.
     patterns: [String; 2],
 }
 
 impl ImportRule {
-    fn new(glob: &str, (settings, fields): (ImportSettings, Value)) -> Self {
+    pub fn new(glob: &str, (settings, fields): (ImportSettings, Value)) -> Self {
         // As in .gitignore: a glob without a slash matches in any folder, and a folder stands for all in it.
         let anywhere = if glob.contains(['/', '\\']) { "" } else { "**/" };
         let pattern = format!("{anywhere}{}", AssetName::new(glob).key());
@@ -44,8 +46,8 @@ impl GameFile {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let document = Document::parse(bytes).map_err(|problem| problem.in_file(Self::NAME))?;
         let (root, mut findings) = (document.root(), Findings::default());
-        let game =
-            Reader::new(&["version", "import", "sources"]).read(root, &[], &mut findings).unwrap_or_default();
+        let (game, fields) =
+            Reader::new(&["version", "import", "sources"]).read_with_value(root, &[], &mut findings).unwrap_or_default();
         if root
             .get("sources")
             .is_some_and(|sources| sources.as_table_like().is_none_or(|all| !all.is_empty()))
@@ -69,7 +71,7 @@ impl GameFile {
         let warnings = findings.into_problems(Self::NAME, Some(&document));
         match warnings.iter().find(|problem| is_error(problem)) {
             Some(error) => Err(error.clone()),
-            None => Ok(Self { document, game, rules, warnings }),
+            None => Ok(Self { document, game, fields, rules, warnings }),
         }
     }
 

@@ -123,6 +123,16 @@ impl<'a> Finder<'a> {
             .ok_or_else(|| self.missing("texture", &readings))
     }
 
+    /// The image that any of `paths` leads to in the game that a mod is for.
+    pub fn released_image(&self, paths: &[String]) -> Option<AssetName> {
+        let mut readings = paths.iter().flat_map(|path| Spelling::readings(path));
+        readings.find_map(|reading| {
+            let path = self.resolve(&reading).filter(|path| is_image(path))?;
+            let name = AssetName::new(path.strip_prefix(self.job.assets_folder?).ok()?.to_str()?);
+            self.job.released?.get(&name).cloned()
+        })
+    }
+
     fn nearby(&self, what: &str, readings: &[Spelling], is_usable: fn(&Path) -> bool) -> Option<PathBuf> {
         let is_uri =
             self.job.path.extension().is_some_and(|found| matches!(&*key(found), "gltf" | "glb" | "dae"));

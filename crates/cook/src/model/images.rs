@@ -46,6 +46,8 @@ pub struct Wanted {
 enum Origin {
     Embedded(Arc<[u8]>),
     File(PathBuf),
+    /// In the game that a mod is for, where only its cooked form is.
+    Released(AssetName),
 }
 
 struct Entry<'a> {
@@ -71,9 +73,10 @@ impl<'a> Images<'a> {
         let entry = &self.entries[image];
         let find = || match &entry.image.embedded {
             Some(bytes) => Some(Origin::Embedded(bytes.clone())),
-            None => {
-                self.finder.image(&entry.image.paths).map(Origin::File).map_err(|why| self.job.warn(why)).ok()
-            }
+            None => (self.finder.image(&entry.image.paths).map(Origin::File))
+                .or_else(|why| self.finder.released_image(&entry.image.paths).map(Origin::Released).ok_or(why))
+                .map_err(|why| self.job.warn(why))
+                .ok(),
         };
         entry.origin.get_or_init(find).as_ref()
     }
@@ -97,6 +100,11 @@ impl<'a> Images<'a> {
         let decoded = match self.origin(image)? {
             Origin::Embedded(bytes) => decode(bytes, &name),
             Origin::File(path) => self.job.read(path).and_then(|bytes| decode(&bytes, &name)),
+            Origin::Released(_) => Err(Problem::new(
+                format::ProblemKind::NotFound,
+                "its pixels are needed, and the released game has it only cooked",
+                "put the image in the mod",
+            )),
         };
         let warn = |why: Problem| {
             let cause = format!("{}: {}", super::check::label("texture", &name, image), why.cause());
@@ -112,13 +120,18 @@ impl<'a> Images<'a> {
     /// False where the file's type rules out transparency, which saves decoding it.
     pub fn may_have_alpha(&self, image: usize) -> bool {
         let name = self.file_name(image).to_lowercase();
-        !name.ends_with(".jpg") && !name.ends_with(".jpeg")
+        let is_released = matches!(self.origin(image), Some(Origin::Released(_)));
+        !name.ends_with(".jpg") && !name.ends_with(".jpeg") && !is_released
     }
 
     /// The name of the game's own asset that the recipe stands for, which needs no cooking here.
     fn shared_name(&self, recipe: &Recipe) -> Option<AssetName> {
         let &Recipe::Plain(image) = recipe else { return None };
-        let Origin::File(path) = self.origin(image)? else { return None };
+        let path = match self.origin(image)? {
+            Origin::File(path) => path,
+            Origin::Released(name) => return Some(name.clone()),
+            Origin::Embedded(_) => return None,
+        };
         let inside = path.strip_prefix(self.job.assets_folder?).ok()?;
         let is_hidden = inside.iter().any(|step| step.as_encoded_bytes().starts_with(b"."));
         (is_image(path) && !is_hidden).then_some(AssetName::new(inside.to_str()?))

@@ -1,0 +1,153 @@
+//! A packed game's folder. Packing again replaces the player and the game's bundle, and touches nothing else.
+
+use std::{
+    env::consts::EXE_SUFFIX,
+    fs::{self, File},
+    io,
+    path::Path,
+};
+
+use maquette_bundle::{Bundle, GAME_BUNDLE, MODS_FOLDER, Role};
+use maquette_format::{AssetName, Game, Problem, Result, decode};
+
+use super::{
+    Packed,
+    contents::Contents,
+    unfinished::{Unfinished, is_unfinished},
+    write_game,
+};
+
+/// Far below what file systems allow, so that the whole path fits on Windows too.
+const LONGEST_NAME: usize = 100;
+
+pub(super) struct Folder<'a> {
+    path: &'a Path,
+    /// The file name of the player that is there now, if its bundle can still tell.
+    old_player: Option<String>,
+}
+
+impl<'a> Folder<'a> {
+    /// Fails unless the folder is new, empty or a packed game.
+    pub fn claim(path: &'a Path) -> Result<Self> {
+        let is_empty = match fs::read_dir(path) {
+            Ok(mut files) => files.all(|file| file.is_ok_and(|file| is_unfinished(&file.file_name()))),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => true,
+            Err(_) if path.is_file() => false,
+            Err(error) => return Err(Problem::io("write", path, &error)),
+        };
+        let old = Bundle::open(&path.join(GAME_BUNDLE));
+        let is_packed = match &old {
+            Ok(old) => old.role() == Role::Game,
+            Err(_) => Bundle::is_one(&path.join(GAME_BUNDLE)),
+        };
+        if !is_empty && !is_packed {
+            let cause = "it exists, and `maquette pack` did not make it";
+            return Err(
+                Problem::invalid(cause, "give --out a new or an empty folder").in_file(path.display())
+            );
+        }
+        Ok(Self { path, old_player: old.ok().as_ref().and_then(player_of) })
+    }
+
+    pub fn fill(self, contents: &Contents, player: &Path) -> Result<Packed> {
+        let name = executable_name(&contents.game.name);
+        let executable = self.path.join(&name);
+        let is_old_player = self.old_player.as_ref().is_some_and(|old| old.eq_ignore_ascii_case(&name));
+        let is_replaceable = || executable.is_file() && (is_old_player || same_bytes(&executable, player));
+        if executable.symlink_metadata().is_ok() && !is_replaceable() {
+            let cause = "the player needs this name, and `maquette pack` does not know it for its own";
+            return Err(Problem::invalid(cause, "move it away").in_file(executable.display()));
+        }
+        let (bundle, packed) = write_game(contents, &self.path.join(GAME_BUNDLE))?;
+        let copy = copy_executable(player, &executable)?;
+        bundle.sync().and_then(|()| copy.sync())?;
+
+        // Only names change from here. The bundle goes first, because it is what marks the folder as packed.
+        bundle.finish()?;
+        if let Some(old) = self.old_player.filter(|old| *old != name) {
+            let _ = fs::remove_file(self.path.join(old));
+        }
+        copy.finish()?;
+        Ok(Packed { executable: Some(name), ..packed })
+    }
+}
+
+fn player_of(bundle: &Bundle) -> Option<String> {
+    let name = AssetName::new(Game::ASSET);
+    let game: Game = decode(&name, &bundle.find(&name).ok()??.read().ok()?).ok()?;
+    Some(executable_name(&game.name))
+}
+
+fn same_bytes(a: &Path, b: &Path) -> bool {
+    let size = |path: &Path| path.metadata().ok().map(|facts| facts.len());
+    size(a) == size(b) && fs::read(a).is_ok_and(|a| fs::read(b).is_ok_and(|b| a == b))
+}
+
+fn copy_executable(from: &Path, to: &Path) -> Result<Unfinished> {
+    let mut player = File::open(from).map_err(|error| Problem::io("read", from, &error))?;
+    let copy = Unfinished::create(to)?;
+    io::copy(&mut player, &mut copy.file()).map_err(|error| copy.failed(&error))?;
+    #[cfg(unix)]
+    copy.file()
+        .set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))
+        .map_err(|error| copy.failed(&error))?;
+    Ok(copy)
+}
+
+/// The game's name, as far as every system and shell takes it for one plain file's.
+fn executable_name(game: &str) -> String {
+    let is_plain = |c: char| match c {
+        '-' | '_' | '.' | '+' => true,
+        // Invisible, or turning the direction of the text.
+        '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}' => false,
+        _ => c.is_alphanumeric() || !(c.is_ascii() || c.is_control() || c.is_whitespace()),
+    };
+    let game = game.replace('\'', "");
+    let words: Vec<_> = game.split(|c| !is_plain(c)).filter(|word| !word.is_empty()).collect();
+    let name = words.join(" ");
+    let name = name.trim_start_matches(['.', '-', ' ']);
+    let name = name[..name.floor_char_boundary(LONGEST_NAME)].trim_end_matches(['.', ' ']);
+
+    let lower = name.to_lowercase();
+    let stem = lower.split('.').next().unwrap_or_default().trim_end();
+    let is_port = stem.chars().count() == 4
+        && (stem.starts_with("com") || stem.starts_with("lpt"))
+        && stem.ends_with(char::is_numeric);
+    if name.is_empty() {
+        format!("game{EXE_SUFFIX}")
+    } else if is_port
+        || ["con", "prn", "aux", "nul", MODS_FOLDER].contains(&stem)
+        || lower.ends_with(".bundle")
+    {
+        format!("{} game{EXE_SUFFIX}", name.replace('.', " "))
+    } else {
+        format!("{name}{EXE_SUFFIX}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_name_gives_one_plain_file() {
+        let long = "é".repeat(300);
+        for (game, file) in [
+            ("My game", "My game"),
+            ("Zoë's Quest: Part 2.5!", "Zoës Quest Part 2.5"),
+            ("竜の城", "竜の城"),
+            ("../../etc/passwd", "etc passwd"),
+            ("--help $(rm x)\n\0", "help rm x"),
+            ("a\u{202e}txt.", "a txt"),
+            ("", "game"),
+            ("..", "game"),
+            ("Mods", "Mods game"),
+            ("game.bundle", "game bundle game"),
+            ("NUL.x", "NUL x game"),
+            ("com1", "com1 game"),
+            (&long, &long[..LONGEST_NAME]),
+        ] {
+            assert_eq!(executable_name(game), format!("{file}{EXE_SUFFIX}"));
+        }
+    }
+}
