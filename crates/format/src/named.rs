@@ -43,7 +43,7 @@ impl<T> Named<T> {
         Some(self.0.remove(at).1)
     }
 
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&str, &T)> + ExactSizeIterator {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&str, &T)> + ExactSizeIterator + Clone {
         self.0.iter().map(|(name, value)| (name.as_str(), value))
     }
 

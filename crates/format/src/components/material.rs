@@ -1,5 +1,6 @@
 //! Materials: a shader, its textures and parameter defaults, and render state.
 
+use super::ANY;
 use crate::{
     Cooked, Kind, Named, Param, Ref, Result, Shader, Texture, choice, component, property::Property,
 };
@@ -46,6 +47,8 @@ component! {
         depth_write: Option<bool> = None, from bool;
         /// Whether it casts shadows; unless set, true if it is opaque or masked.
         cast_shadows: Option<bool> = None, from bool;
+        /// How far its shader may move a vertex, in the mesh's units, without it being culled wrongly.
+        margin: Option<f32> = None, in 0.0..=ANY, from f32;
     }
 }
 
@@ -85,6 +88,7 @@ impl Material {
             depth_test: self.depth_test.or(old.depth_test),
             depth_write: self.depth_write.or(old.depth_write),
             cast_shadows: self.cast_shadows.or(old.cast_shadows),
+            margin: self.margin.or(old.margin),
         };
         for (name, value) in self.params.iter() {
             merged.textures.remove(name);

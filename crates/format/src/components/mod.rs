@@ -5,8 +5,10 @@ mod camera;
 mod environment;
 mod game;
 mod light;
+mod map_names;
 mod material;
 mod node;
+mod overrides;
 mod param;
 
 pub use animation::*;
@@ -16,6 +18,7 @@ pub use game::*;
 pub use light::*;
 pub use material::*;
 pub use node::*;
+pub use overrides::*;
 pub use param::*;
 
 /// The upper end of a range that has none.

@@ -69,23 +69,7 @@ impl Texture {
     /// Whether a texture or file called `name` holds data, not colours, by the words that artists use.
     #[doc(hidden)]
     pub fn name_means_data(name: &str) -> bool {
-        const WORDS: [&str; 13] = [
-            "normal",
-            "normals",
-            "normalmap",
-            "nrm",
-            "roughness",
-            "metallic",
-            "metalness",
-            "occlusion",
-            "ao",
-            "orm",
-            "heightmap",
-            "displacement",
-            "data",
-        ];
-        name.split(|c: char| !c.is_alphanumeric())
-            .any(|word| WORDS.iter().any(|known| known.eq_ignore_ascii_case(word)))
+        super::map_names::means_data(name)
     }
 }
 
@@ -166,6 +150,8 @@ macro_rules! param_from {
 param_from! {
     f32 => |x| Held::Vector([x, 0.0, 0.0, 0.0], 1);
     f64 => |x| Held::Vector([x as f32, 0.0, 0.0, 0.0], 1);
+    i32 => |x| Held::Vector([x as f32, 0.0, 0.0, 0.0], 1);
+    u32 => |x| Held::Vector([x as f32, 0.0, 0.0, 0.0], 1);
     bool => |x| Held::Vector([f32::from(x), 0.0, 0.0, 0.0], 1);
     Vec2 => |v| Held::Vector([v.x, v.y, 0.0, 0.0], 2);
     Vec3 => |v| Held::Vector([v.x, v.y, v.z, 0.0], 3);
