@@ -7,12 +7,15 @@ pub mod image;
 mod import;
 mod job;
 pub mod model;
+mod pack;
+mod panics;
 mod project;
 mod settings;
 mod source;
 mod text;
 
 pub use job::{Job, Outcome};
-pub use project::{Project, Report};
+pub use pack::{Packed, pack_bundle, pack_changes, pack_folder};
+pub use project::{Drafts, Progress, Project, Report, Shelf, Update, Watch};
 pub use settings::{Compression, ImportSettings};
 pub use source::cook_lone_file;

@@ -1,13 +1,12 @@
 //! The kinds of source file, and the cooking of one of them.
 
-use std::{
-    panic::{AssertUnwindSafe, catch_unwind},
-    path::Path,
-};
+use std::path::{Path, PathBuf};
 
 use maquette_format::{AssetName, Problem, ProblemKind, Result, Severity};
 
-use crate::{Compression, ImportSettings, Job, Outcome, authored, image, model};
+use crate::{
+    Compression, ImportSettings, Job, Outcome, Project, authored, image, model, panics::without_panic,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum SourceKind {
@@ -15,6 +14,7 @@ pub(crate) enum SourceKind {
     Image,
     Shader,
     Material,
+    Construct,
     Level,
 }
 
@@ -25,6 +25,7 @@ impl SourceKind {
         match extension {
             "wgsl" => Some(Self::Shader),
             "toml" if stem.ends_with(".material") => Some(Self::Material),
+            "toml" if stem.ends_with(".construct") => Some(Self::Construct),
             "toml" if stem.ends_with(".level") => Some(Self::Level),
             _ if model::EXTENSIONS.contains(&extension) => Some(Self::Model),
             _ => image::EXTENSIONS.contains(&extension).then_some(Self::Image),
@@ -38,6 +39,7 @@ impl SourceKind {
             Self::Image => image::cook(&job).map(|()| Vec::new()),
             Self::Shader => authored::cook_shader(&job).map(|()| Vec::new()),
             Self::Material => authored::cook_material(&job),
+            Self::Construct => authored::cook_construct(&job),
             Self::Level => authored::cook_level(&job),
         };
         let problems = without_panic(run).unwrap_or_else(|problem| vec![problem.in_file(&job.name)]);
@@ -54,19 +56,30 @@ pub(crate) fn is_error(problem: &Problem) -> bool {
     problem.severity() == Severity::Error
 }
 
-/// A bug in an importer then costs one file, and not the whole cook.
-fn without_panic<T>(run: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
-        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-        Err(Problem::invalid(
-            format!("a bug in Maquette stopped its import: {}", message.unwrap_or("no details")),
-            "export the file again or in another format, and please report this",
-        ))
-    })
+/// The `assets/` that a file lies in and the file's import settings, if it is part of a game.
+fn place_in_game(file: &Path) -> Result<Option<(PathBuf, ImportSettings)>> {
+    let Ok(project) = Project::find(file) else { return Ok(None) };
+    let assets = project.assets_folder();
+    let Ok(inside) = file.strip_prefix(&assets) else { return Ok(None) };
+    let path = project.root().join(authored::GameFile::NAME);
+    let bytes = std::fs::read(&path).map_err(|error| Problem::io("read", &path, &error))?;
+    let settings =
+        authored::GameFile::parse(&bytes)?.settings_for(&AssetName::new(&inside.to_string_lossy()))?;
+    Ok(Some((assets, settings)))
 }
 
-/// Cooks a model or an image that belongs to no game: in memory, uncompressed, and writing nothing.
+/// Cooks one model or image in memory, uncompressed, and writing nothing. Under a game's `assets/` it gets its
+/// import settings, and its textures are looked for in all of that folder.
 pub fn cook_lone_file(path: &Path) -> Result<(AssetName, Outcome)> {
+    let (name, outcome) = import_lone_file(path)?;
+    match outcome.problems.iter().find(|problem| is_error(problem)) {
+        Some(error) => Err(error.clone()),
+        None => Ok((name, outcome)),
+    }
+}
+
+/// The same, with the outcome of a job that failed too.
+pub(crate) fn import_lone_file(path: &Path) -> Result<(AssetName, Outcome)> {
     let real = path.canonicalize().map_err(|error| Problem::io("read", path, &error))?;
     let name = AssetName::new(&path.file_name().unwrap_or_default().to_string_lossy());
     let (Some(kind @ (SourceKind::Model | SourceKind::Image)), Some(folder)) =
@@ -76,22 +89,7 @@ pub fn cook_lone_file(path: &Path) -> Result<(AssetName, Outcome)> {
         let problem = Problem::new(ProblemKind::Unsupported, "Maquette cannot import this kind of file", fix);
         return Err(problem.in_file(path.display()));
     };
-    let settings = ImportSettings { compression: Compression::None, ..ImportSettings::default() };
-    let outcome = kind.cook(Job::new(name.clone(), &real, folder, None, &settings));
-    match outcome.problems.iter().find(|problem| is_error(problem)) {
-        Some(error) => Err(error.clone()),
-        None => Ok((name, outcome)),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_panic_becomes_an_error_with_its_message() {
-        let index = std::hint::black_box(7);
-        let problem = without_panic(|| Ok([1, 2][index])).unwrap_err();
-        assert!(is_error(&problem) && problem.cause().contains("the index is 7"), "{problem}");
-    }
+    let (folder, settings) = place_in_game(&real)?.unwrap_or_else(|| (folder.into(), Default::default()));
+    let settings = ImportSettings { compression: Compression::None, ..settings };
+    Ok((name.clone(), kind.cook(Job::new(name, &real, &folder, None, &settings))))
 }

@@ -3,18 +3,18 @@
 use std::{
     any::Any,
     cell::{Cell, RefCell},
-    collections::{BTreeMap, HashMap},
+    collections::HashMap,
     path::Path,
     rc::Rc,
 };
 
 use maquette_format::{
-    AssetName, Cooked, Kind, Material, Model, Problem, ProblemKind, Shader, Sky, builtin, decode,
+    AssetName, Construct, Cooked, Kind, Material, Model, Problem, ProblemKind, Shader, Sky, builtin, decode,
     nearest_name, shader_form,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{findings::suggest, model, source::SourceKind};
+use crate::{findings::suggest, model, project::Ledger, source::SourceKind};
 
 /// What the checks need of a cooked asset without loading it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,8 @@ pub(crate) struct Summary {
     pub kind: String,
     /// A mesh's.
     pub streams: Vec<String>,
+    /// A mesh's morph targets.
+    pub morphs: Vec<String>,
 }
 
 impl Summary {
@@ -46,11 +48,10 @@ pub(super) enum Missing {
 }
 
 pub(crate) struct Catalog<'a> {
-    files: BTreeMap<&'a AssetName, File<'a>>,
-    assets: HashMap<&'a AssetName, &'a Summary>,
+    /// The files to check, in name order.
+    checked: Vec<File<'a>>,
+    ledger: &'a Ledger,
     built_in: Vec<Summary>,
-    /// Files that are not cooked, in name order.
-    others: &'a [AssetName],
     read: &'a dyn Fn(&AssetName) -> Option<Vec<u8>>,
     loaded: RefCell<HashMap<(Kind, AssetName), Rc<dyn Any>>>,
     /// How many more file names may be compared in search of a near one.
@@ -63,21 +64,20 @@ const MOST_COMPARISONS: usize = 500_000;
 impl<'a> Catalog<'a> {
     /// `read` gives the cooked bytes of a level, material, model or shader.
     pub fn new(
-        files: impl Iterator<Item = File<'a>>,
-        assets: impl Iterator<Item = &'a Summary>,
-        others: &'a [AssetName],
+        checked: impl Iterator<Item = File<'a>>,
+        ledger: &'a Ledger,
         read: &'a dyn Fn(&AssetName) -> Option<Vec<u8>>,
     ) -> Self {
         let summarise = |kind: Kind, name: AssetName| {
             let streams = builtin::mesh(&name).into_iter().flat_map(|mesh| mesh.streams);
-            Summary { name, kind: kind.to_string(), streams: streams.map(|stream| stream.name).collect() }
+            let streams = streams.map(|stream| stream.name).collect();
+            Summary { name, kind: kind.to_string(), streams, morphs: Vec::new() }
         };
         let of_kind = |&kind| builtin::names(kind).into_iter().map(move |name| summarise(kind, name.into()));
         Self {
-            files: files.map(|file| (file.name, file)).collect(),
-            assets: assets.map(|asset| (&asset.name, asset)).collect(),
+            checked: checked.collect(),
+            ledger,
             built_in: Kind::ALL.iter().flat_map(of_kind).collect(),
-            others,
             read,
             loaded: RefCell::default(),
             comparisons_left: Cell::new(MOST_COMPARISONS),
@@ -85,12 +85,12 @@ impl<'a> Catalog<'a> {
     }
 
     pub(super) fn file_names(&self) -> impl Iterator<Item = &AssetName> {
-        self.files.keys().copied()
+        self.ledger.files().map(|file| file.name)
     }
 
-    /// Those that cooked, in name order.
+    /// Those to check that cooked, in name order.
     pub(super) fn files(&self, kind: SourceKind) -> impl Iterator<Item = &File<'a>> {
-        self.files.values().filter(move |file| file.kind == kind && !file.failed)
+        self.checked.iter().filter(move |file| file.kind == kind && !file.failed)
     }
 
     /// The asset that `name` means where one of `kind` is needed.
@@ -101,13 +101,13 @@ impl<'a> Catalog<'a> {
         } else if let Some(index) = part.and_then(|(_, part)| part.strip_prefix('@')?.parse::<usize>().ok()) {
             let model =
                 self.model(&file.into()).filter(|_| part.is_some_and(|part| names_kind(part.0, kind)));
-            model.and_then(|model| self.assets.get(*model.parts_of_kind(kind).get(index)?).copied())
+            model.and_then(|model| self.ledger.asset(model.parts_of_kind(kind).get(index)?))
         } else if kind == Kind::Sky && part.is_none() {
-            self.assets.get(&name.with_part(Sky::PART.0, Sky::PART.1)).copied()
+            self.ledger.asset(&name.with_part(Sky::PART.0, Sky::PART.1))
         } else {
-            self.assets.get(name).copied()
+            self.ledger.asset(name)
         };
-        found.filter(|asset| asset.is(kind)).ok_or_else(|| match self.files.get(&AssetName::new(file)) {
+        found.filter(|asset| asset.is(kind)).ok_or_else(|| match self.ledger.file(&AssetName::new(file)) {
             Some(file) if file.failed => Missing::Broken,
             _ => Missing::Absent,
         })
@@ -133,6 +133,10 @@ impl<'a> Catalog<'a> {
         self.shared(name, |_| None)
     }
 
+    pub(super) fn construct(&self, name: &AssetName) -> Option<Rc<Construct>> {
+        self.shared(name, |_| None)
+    }
+
     pub(super) fn material(&self, name: &AssetName) -> Option<Rc<Material>> {
         self.shared(name, builtin::material)
     }
@@ -148,7 +152,7 @@ impl<'a> Catalog<'a> {
         let (file_name, part) = name.split();
         let file_name = AssetName::new(file_name);
         let absent = format!("there is no {kind} {name:?}");
-        let (cause, fix) = match (self.files.get(&file_name), part) {
+        let (cause, fix) = match (&self.ledger.file(&file_name), part) {
             _ if name.as_str().is_empty() => {
                 (format!("it names no {kind}"), format!("add {kind} = \"…\", with a path from assets/"))
             }
@@ -162,7 +166,7 @@ impl<'a> Catalog<'a> {
             (Some(_), Some(_)) => {
                 (format!("{name:?} is no {kind}"), format!("name a part such as \"{file_name}#{kind}/@0\""))
             }
-            (None, _) if self.others.binary_search(&file_name).is_ok() => (
+            (None, _) if self.ledger.has_uncooked_file(&file_name) => (
                 format!("Maquette cannot cook {file_name:?} as a {kind}"),
                 format!("name {}", files_of(kind)),
             ),
@@ -188,7 +192,7 @@ impl<'a> Catalog<'a> {
 
     fn wrong_file(&self, file: &File, kind: Kind) -> Problem {
         let name = file.name;
-        let Some(found) = self.assets.get(name) else {
+        let Some(found) = self.ledger.asset(name) else {
             let cause = format!("{name:?} is a shader library: it has neither `fn surface` nor `fn post`");
             let fix = if kind == Kind::Shader {
                 "add one of them".into()
@@ -201,6 +205,8 @@ impl<'a> Catalog<'a> {
             (SourceKind::Model, Kind::Mesh) => {
                 format!("write `model = {name:?}`, or name a part: \"{name}#mesh/@0\"")
             }
+            (SourceKind::Model, Kind::Construct) => format!("write `model = {name:?}`"),
+            (SourceKind::Construct, Kind::Model | Kind::Mesh) => format!("write `construct = {name:?}`"),
             (SourceKind::Shader, Kind::Material) => {
                 format!("make a *.material.toml that holds `shader = {name:?}`")
             }
@@ -222,13 +228,14 @@ impl<'a> Catalog<'a> {
             Kind::Image | Kind::Sky if part.is_none() => SourceKind::Image,
             Kind::Material if part.is_none() => SourceKind::Material,
             Kind::Shader => SourceKind::Shader,
+            Kind::Construct => SourceKind::Construct,
             _ => SourceKind::Model,
         };
         let may_search = self.comparisons_left.get() > 0;
-        self.comparisons_left.update(|left| left.saturating_sub(self.files.len()));
+        self.comparisons_left.update(|left| left.saturating_sub(self.ledger.files().len()));
         let files = self
-            .files
-            .values()
+            .ledger
+            .files()
             .take_while(|_| may_search)
             .filter(|file| file.kind == wanted)
             .map(|file| file.name.as_str());
@@ -261,7 +268,7 @@ fn files_of(kind: Kind) -> String {
         Kind::Image => format!("a .{} file", crate::image::EXTENSIONS.join(", .")),
         Kind::Sky => "an .hdr panorama that is twice as wide as it is high".into(),
         Kind::Shader => "a .wgsl file".into(),
-        Kind::Material | Kind::Level => format!("a *.{kind}.toml file"),
+        Kind::Material | Kind::Construct | Kind::Level => format!("a *.{kind}.toml file"),
         _ => format!("a part of a model such as \"a.glb#{kind}/@0\""),
     };
     builtin::names(kind).into_iter().chain([&*files]).collect::<Vec<_>>().join(", or ")

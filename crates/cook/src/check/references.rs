@@ -1,17 +1,20 @@
-//! Checks that what a file names exists: assets, camera targets, and a model's slots, clips and joints.
+//! Checks that what a file names exists: assets, camera targets, and a model's slots, clips, joints and morphs.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use maquette_format::{AssetName, Kind, Level, LevelNode, Model, Problem, ProblemKind, property::Property};
+use maquette_format::{AssetName, Kind, LevelNode, Model, Problem, ProblemKind, property::Property};
 
 use super::catalog::{Catalog, Missing};
-use crate::findings::{Findings, suggest};
+use crate::{
+    findings::{Findings, suggest},
+    source::SourceKind,
+};
 
 /// The names of the images that cameras draw to, in the form in which they are compared.
 pub(super) type Targets = BTreeSet<String>;
 
-pub(super) fn targets_of(level: &Level) -> Targets {
-    let targets = level.nodes.iter().filter_map(|node| node.properties.camera.as_ref()?.target.as_deref());
+pub(super) fn targets_of(nodes: &[LevelNode]) -> Targets {
+    let targets = nodes.iter().filter_map(|node| node.properties.camera.as_ref()?.target.as_deref());
     targets.map(|target| AssetName::new(target).key().into()).collect()
 }
 
@@ -59,14 +62,19 @@ impl References<'_> {
         }
     }
 
-    pub fn of_level(&mut self, level: &Level) {
-        self.of(&level.environment, &["environment"]);
+    /// The assets that a file's own nodes name.
+    pub fn of_written_nodes(&mut self, nodes: &[LevelNode]) {
+        nodes.iter().for_each(|node| self.of(&node.properties, &["nodes", &node.id]));
+    }
+
+    /// What depends on a node's surroundings and overrides.
+    pub fn of_placed_nodes(&mut self, nodes: &[LevelNode]) {
         let mut joints = HashMap::new();
-        for node in &level.nodes {
-            self.of(&node.properties, &["nodes", &node.id]);
+        for node in nodes {
             self.targets_of_materials(node);
             self.parts_of_model(node);
-            self.joint(node, node.parent.map(|parent| &level.nodes[parent as usize]), &mut joints);
+            self.morphs(node);
+            self.joint(node, node.parent.map(|parent| &nodes[parent as usize]), &mut joints);
         }
     }
 
@@ -109,9 +117,8 @@ impl References<'_> {
         for slot in
             properties.materials.names().filter(|slot| !model.slot_names().any(|known| known == *slot))
         {
-            self.findings.error(&["nodes", id, "materials", slot], || {
-                lacks(name, "material slot", slot, model.slot_names())
-            });
+            let path = ["nodes", id, "materials", slot];
+            self.inexact(name, "material slot", slot, &Vec::from_iter(model.slot_names()), &path);
         }
         if let Some(animation) = &properties.animation {
             self.clip(&animation.clip, name, &model, &["nodes", id, "animation", "clip"]);
@@ -125,8 +132,42 @@ impl References<'_> {
             self.one(&elsewhere, Kind::Clip, path);
         } else if clip.is_empty() || clip.starts_with('@') {
             self.one(&own, Kind::Clip, path);
+        } else if !model.clips.contains(&own) && SourceKind::of(&elsewhere) == Some(SourceKind::Model) {
+            self.one(&elsewhere.with_part("clip", "@0"), Kind::Clip, path);
         } else if !model.clips.contains(&own) {
             self.findings.error(path, || lacks(model_name, "clip", clip, model.clip_names()));
+        }
+    }
+
+    /// For a name that is not among `known`. The engine still finds one that differs only in letter case.
+    fn inexact(&mut self, model: &AssetName, what: &str, typed: &str, known: &[&str], path: &[&str]) {
+        match known.iter().find(|known| known.eq_ignore_ascii_case(typed)) {
+            Some(real) => self.findings.warning(path, || {
+                let cause = format!("{typed:?} is not in the letter case of the {what}");
+                Problem::invalid(cause, format!("write {real:?}"))
+            }),
+            None => self.findings.error(path, || lacks(model, what, typed, known.iter().copied())),
+        }
+    }
+
+    fn morphs(&mut self, node: &LevelNode) {
+        let (catalog, properties) = (self.catalog, &node.properties);
+        if properties.morphs.is_empty() {
+            return;
+        }
+        let model = properties.model.as_ref().map(|model| catalog.model(model.name()));
+        let of_model = model.iter().flatten().flat_map(|model| &model.meshes);
+        let names = properties.mesh.iter().map(|mesh| mesh.name()).chain(of_model);
+        let meshes: Option<Vec<_>> = names.map(|mesh| catalog.find(mesh, Kind::Mesh).ok()).collect();
+        // A mesh or model that is missing has an error of its own.
+        let Some(meshes) = meshes.filter(|_| model.as_ref().is_none_or(Option::is_some)) else { return };
+        let known: BTreeSet<&str> = meshes.iter().flat_map(|mesh| &mesh.morphs).map(String::as_str).collect();
+        for typed in properties.morphs.names().filter(|typed| !known.contains(typed)) {
+            self.findings.error(&["nodes", &node.id, "morphs", typed], || {
+                let cause = format!("none of its meshes has the morph target {typed:?}");
+                let otherwise = "set it on the node that has the mesh or model; see `maquette inspect`";
+                Problem::new(ProblemKind::NotFound, cause, suggest(typed, known.iter().copied(), otherwise))
+            });
         }
     }
 
@@ -150,7 +191,7 @@ impl References<'_> {
             .entry(name.clone())
             .or_insert_with(|| model.nodes.iter().map(|node| node.name.clone()).collect());
         if !joints.contains(joint) {
-            self.findings.error(&path, || lacks(name, "joint", joint, joints.iter().map(String::as_str)));
+            self.inexact(name, "joint", joint, &Vec::from_iter(joints.iter().map(String::as_str)), &path);
         }
     }
 }

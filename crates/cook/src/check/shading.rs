@@ -109,8 +109,10 @@ impl<'a> Shading<'a> {
         }
         for (slot, meshes) in model.slots.iter().zip(meshes_by_slot).filter(|(_, meshes)| !meshes.is_empty())
         {
-            let on_node =
-                replaced.iter().filter(|(name, _)| *name == slot.name).map(|(_, material)| material);
+            let on_node = replaced
+                .iter()
+                .filter(|(name, _)| name.eq_ignore_ascii_case(&slot.name))
+                .map(|(_, material)| material);
             let layers: Vec<_> =
                 [&slot.material].into_iter().chain(&slot.replacement).chain(on_node).collect();
             self.add(drawn, &layers, ShaderForm::Surface, Some(&slot.name), &Vec::from_iter(meshes));

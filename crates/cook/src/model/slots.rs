@@ -81,7 +81,8 @@ impl Slots {
             if let Some(file) =
                 slot.replacement.take_if(|file| job.assets_folder.is_none() && !file.is_builtin())
             {
-                let cause = format!("the slot {:?} asks for {file}, which only a game can supply", slot.name);
+                let cause =
+                    format!("the slot {:?} asks for {file}, which only a game's levels show", slot.name);
                 job.warn(Problem::new(ProblemKind::NotFound, cause, "").with_severity(Severity::Note));
             }
         }

@@ -121,6 +121,7 @@ objects! {
         unlit as "KHR_materials_unlit": Option<Value>,
         emission as "KHR_materials_emissive_strength": Emission,
         specular as "KHR_materials_specular": Specular,
+        sheen as "KHR_materials_sheen": Option<Sheen>,
         refraction as "KHR_materials_ior": Refraction,
         transmission as "KHR_materials_transmission": Transmission,
         specular_glossiness as "KHR_materials_pbrSpecularGlossiness": Option<SpecularGlossiness>,
@@ -132,6 +133,7 @@ objects! {
         specular_texture: Option<TextureUse>,
         specular_color_texture: Option<TextureUse>,
     }
+    Sheen { sheen_color_factor: [f32; 3], sheen_color_texture: Option<TextureUse>, sheen_roughness_factor: f32, }
     Refraction { ior: f32 = 1.5, }
     Transmission { transmission_factor: f32, }
     SpecularGlossiness {

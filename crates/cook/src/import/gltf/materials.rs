@@ -104,6 +104,10 @@ pub fn read_material(material: &json::Material, root: &json::Root, job: &Job) ->
         out.specular_glossiness =
             Some((old.specular_factor.into(), texture(&old.specular_glossiness_texture)?));
     }
+    if let Some(sheen) = extensions.sheen.as_ref().filter(|_| !out.unlit) {
+        let map = texture(&sheen.sheen_color_texture)?;
+        out.sheen = Some((sheen.sheen_color_factor.into(), map, sheen.sheen_roughness_factor));
+    }
     // Glass that does not refract is nearer the truth than glass that hides what is behind it.
     if extensions.transmission.transmission_factor > 0.0 && out.blend == Some(Blend::Opaque) {
         out.base_color.w = 1.0 - 0.75 * extensions.transmission.transmission_factor.min(1.0);

@@ -7,6 +7,7 @@ mod json;
 mod materials;
 mod meshes;
 mod nodes;
+mod whole_numbers;
 
 use maquette_format::{Named, Problem, Result, Value};
 
@@ -82,7 +83,11 @@ fn parse(text: &[u8], has_lines: bool) -> Result<json::Root> {
         "" => Some(damaged("it is not glTF: it has no asset version")),
         version => (!version.starts_with('2')).then(|| wrong_version(version)),
     };
-    let error = match serde_json::from_str::<json::Root>(&text) {
+    let parsed = serde_json::from_str::<json::Root>(&text).or_else(|error| match error.is_data() {
+        true => serde_json::from_str(&whole_numbers::plainly(&text)),
+        false => Err(error),
+    });
+    let error = match parsed {
         Ok(root) => return version_problem(&root.asset).map_or(Ok(root), Err),
         Err(error) => error,
     };
@@ -122,6 +127,7 @@ fn check_extensions(root: &json::Root, job: &Job) -> Result<()> {
             "KHR_materials_transmission" => {
                 ("it is drawn as plain transparency", "use alpha blending to choose how much")
             }
+            "KHR_materials_sheen" => ("it is drawn as plain colour", "put the colour in the base colour"),
             "KHR_materials_variants" => {
                 ("the default materials are used", "replace a slot by `FILE#material/NAME` to pick another")
             }
