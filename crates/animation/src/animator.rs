@@ -77,16 +77,23 @@ impl Animator {
         }
     }
 
-    /// Puts a reloaded clip in the place of `old`, at the same time and weight.
-    pub fn replace_clip(&mut self, old: &Arc<BoundClip>, new: &Arc<BoundClip>) {
-        let playing = self.layers.iter_mut().flat_map(|(_, layer)| &mut layer.playbacks);
-        let marked = self.added_markers.iter_mut().map(|(clip, _)| clip);
-        for clip in
-            playing.map(|playback| &mut playback.clip).chain(marked).filter(|clip| Arc::ptr_eq(clip, old))
-        {
-            *clip = new.clone();
-            self.edited = true;
+    /// Carries on with a reloaded rig, whose joints are matched to `old`'s by name. `rebound` gives each clip
+    /// for that rig; one that it does not give stops.
+    pub fn rebind(
+        &mut self,
+        old: &Rig,
+        new: &Rig,
+        mut rebound: impl FnMut(&Arc<BoundClip>) -> Option<Arc<BoundClip>>,
+    ) {
+        let mut replace = |clip: &mut Arc<BoundClip>| rebound(clip).map(|bound| *clip = bound).is_some();
+        for (_, layer) in &mut self.layers {
+            layer.playbacks.retain_mut(|playback| replace(&mut playback.clip));
+            layer.set_mask(layer.mask().map(|mask| mask.carried(old, new)));
         }
+        self.added_markers.retain_mut(|(clip, _)| replace(clip));
+        self.root = self.root.take().and_then(|root| root.carried(old, new));
+        self.events.clear();
+        self.edited = true;
     }
 
     /// Takes `joint`'s travel over the ground out of the pose, and with `yaw` its turning too, for
@@ -104,6 +111,12 @@ impl Animator {
     /// The events of the last `advance`: layer by layer, and each clip's in the order that it passed them.
     pub fn events(&self) -> &[Event] {
         &self.events
+    }
+
+    /// Whether any playing clip drives a morph, a parameter or a property.
+    pub fn drives_values(&self) -> bool {
+        let mut playing = self.layers.iter().flat_map(|(_, layer)| &layer.playbacks);
+        playing.any(|playback| !playback.clip.values.is_empty())
     }
 
     /// Whether advancing would do nothing, until the animator is next changed.

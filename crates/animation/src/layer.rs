@@ -35,11 +35,12 @@ impl Layer {
 
     /// Fades to these clips at these weights, and fades out all others.
     pub fn blend(&mut self, clips: &[(&Arc<BoundClip>, f32)], fade: f32) {
+        let usable = |weight: f32| if weight.is_finite() { weight.max(0.0) } else { 0.0 };
+        // Scaled down now, so that a fade to or from them takes its whole time.
+        let total = clips.iter().map(|(_, weight)| usable(*weight)).sum::<f32>().max(1.0);
         let wanted = |clip: &Arc<BoundClip>| {
             let weights = clips.iter().filter(|(listed, _)| Arc::ptr_eq(listed, clip));
-            weights
-                .map(|(_, weight)| if weight.is_finite() { weight.max(0.0) } else { 0.0 })
-                .reduce(|a, b| a + b)
+            weights.map(|(_, weight)| usable(*weight) / total).reduce(|a, b| a + b)
         };
         let phase = self.phase();
         let mut changed = false;

@@ -1,6 +1,8 @@
 //! Runs models' clips, and carries their poses to joint matrices, parts, attached nodes and parameters.
 //!
-//! A tick only moves each animator's clock. The pose is worked out when a frame or a ray needs it.
+//! A tick only moves each animator's clock. The pose is worked out when a frame or a ray needs it, unless it
+//! moves nodes or sets their properties: game code can read those, and must see the same whether or not frames
+//! are drawn.
 
 use std::{collections::BTreeSet, sync::Arc};
 
@@ -9,7 +11,7 @@ use maquette_animation::{AnimatedValue, BoundClip, EventKind, Pose};
 use maquette_core::{BitSet, Handle};
 use maquette_format::{Animation, Channel, Param, Result, Value, property};
 
-use crate::{Node, Scene, draw::Palette, model_cache::SharedModel};
+use crate::{Node, Scene, draw::Palette, model::ModelInstance, model_cache::SharedModel};
 
 /// A moment of a clip that the last tick passed.
 #[derive(Clone, PartialEq, Debug)]
@@ -17,7 +19,7 @@ use crate::{Node, Scene, draw::Palette, model_cache::SharedModel};
 pub struct AnimationEvent {
     /// The node whose model plays the clip.
     pub node: Handle<Node>,
-    /// The clip's name in its file.
+    /// The clip's name; for a clip from another file, `FILE#clip/NAME`.
     pub clip: String,
     /// The event's name, or `None` when a clip that does not loop has reached its end.
     pub name: Option<String>,
@@ -37,6 +39,8 @@ pub struct Rigging {
     /// The joints and the values that the last pose drove, which go back to rest once if the next does not.
     driven_joints: BitSet,
     driven_values: BitSet,
+    /// Whether `pose` lags behind the animator.
+    is_stale: bool,
 }
 
 impl Scene {
@@ -56,13 +60,14 @@ impl Scene {
                 followers: BTreeSet::new(),
                 driven_joints: BitSet::default(),
                 driven_values: BitSet::default(),
+                is_stale: true,
             }
         }))
     }
 
     /// The rigging, for a change to what it plays.
     pub(crate) fn wake(&mut self, holder: u32) -> Option<&mut Rigging> {
-        self.rig(holder)?;
+        self.rig(holder)?.is_stale = true;
         self.playing.insert(holder as usize);
         self.unposed.insert(holder as usize);
         self.nodes[holder].rigging_mut()
@@ -102,12 +107,14 @@ impl Scene {
         for slot in self.playing.iter() {
             let handle = self.nodes.handle(slot as u32);
             let Node { model, desc, .. } = &mut self.nodes[slot as u32];
-            let Some(Rigging { animator, .. }) = model.as_mut().and_then(|model| model.rigging.as_mut())
+            let Some(ModelInstance { shared, rigging: Some(Rigging { animator, is_stale, .. }), .. }) =
+                model.as_deref_mut()
             else {
                 idle.push(slot);
                 continue;
             };
             if animator.advance(seconds) {
+                *is_stale = true;
                 self.unposed.insert(slot);
             }
             if let Some((animation, playback)) =
@@ -117,7 +124,7 @@ impl Scene {
             }
             self.animation_events.extend(animator.events().iter().map(|event| AnimationEvent {
                 node: handle,
-                clip: event.clip.clip().name.clone().unwrap_or_default(),
+                clip: shared.clip_name(&event.clip),
                 name: if let EventKind::Named(name) = &event.kind { Some(name.to_string()) } else { None },
                 weight: event.weight,
             }));
@@ -126,6 +133,12 @@ impl Scene {
             }
         }
         idle.into_iter().for_each(|slot| _ = self.playing.remove(slot));
+        self.pose_models_where(|shared, rigging| {
+            shared.any_part_takes_pose
+                || !rigging.followers.is_empty()
+                || rigging.pose.values().len() > 0
+                || rigging.animator.drives_values()
+        });
     }
 
     /// The events that clips passed in the last tick.
@@ -161,14 +174,27 @@ impl Scene {
     }
 
     pub(crate) fn pose_models(&mut self) {
+        self.pose_models_where(|_, _| true);
+    }
+
+    fn pose_models_where(&mut self, is_due: impl Fn(&SharedModel, &Rigging) -> bool) {
         let unposed = std::mem::take(&mut self.unposed);
-        unposed.iter().for_each(|holder| self.pose_model(holder as u32));
+        for holder in unposed.iter().map(|holder| holder as u32) {
+            if let Some(ModelInstance { shared, rigging: Some(rigging), .. }) =
+                self.nodes[holder].model.as_deref()
+                && rigging.is_stale
+                && is_due(shared, rigging)
+            {
+                self.pose_model(holder);
+            }
+        }
         self.unposed = unposed;
     }
 
     fn pose_model(&mut self, holder: u32) {
         let Some(model) = self.nodes[holder].model.as_mut() else { return };
         let (rig, Some(rigging)) = (&model.shared.rig, &mut model.rigging) else { return };
+        rigging.is_stale = false;
         rigging.animator.evaluate(rig, &mut rigging.pose);
         for (skin, palette) in rigging.palettes.iter().enumerate() {
             rigging.pose.write_palette(
@@ -249,14 +275,28 @@ impl Scene {
             Param::from_numbers(numbers)
         };
         let Some(joint) = value.joint else {
-            self.write_param(holder, value.name, blended(None));
+            let is_fading = 0.0 < value.weight && value.weight < 1.0;
+            let resting = shared.slots.iter().filter(|_| is_fading).find_map(|stack| {
+                let name = value.name.strip_prefix(stack.slot.as_deref()?)?.strip_prefix('/')?;
+                let set = self.param(self.nodes.handle(holder), name).map(|(param, _)| param);
+                set.or_else(|| stack.own_param(name, &mut self.assets))
+            });
+            self.write_param(holder, value.name, blended(resting.as_ref()));
             return Ok(());
         };
         let Some((slot, part)) = self.part(holder, joint).zip(shared.parts[joint].as_ref()) else {
             return Ok(());
         };
         match value.channel {
-            Channel::Param => self.write_param(slot, value.name, blended(part.desc.params.get(value.name))),
+            Channel::Param => {
+                let param = blended(part.desc.params.get(value.name));
+                for heir in shared.heirs(joint, value.name) {
+                    if let Some(slot) = self.part(holder, heir) {
+                        self.write_param(slot, value.name, param.clone());
+                    }
+                }
+                self.write_param(slot, value.name, param);
+            }
             Channel::Property => {
                 let resting = property::get(&part.desc, &value.name.split('.').collect::<Vec<_>>());
                 let param = blended(resting.as_ref().and_then(Param::from_numeric).as_ref());

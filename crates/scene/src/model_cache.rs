@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use maquette_animation::{BoundClip, Rig};
 use maquette_assets::{Asset, Assets};
 use maquette_format::{
-    AssetName, Clip, Joint, Mesh, Model, ModelNode, NodeDesc, Param, Problem, ProblemKind, Ref, Result,
+    AssetName, Clip, Joint, Kind, Mesh, Model, ModelNode, NodeDesc, Param, Problem, ProblemKind, Ref, Result,
     Skeleton, nearest_name, property::Property, shader_form::shader_name,
 };
 use maquette_frame::Problems;
@@ -22,6 +22,9 @@ pub struct Part {
     pub takes_pose: bool,
 }
 
+/// By node of the model: the name of a parameter of its own, and a part that has a copy of it.
+type Heirs = HashMap<usize, Vec<(String, usize)>>;
+
 pub struct SharedModel {
     pub asset: Asset<Model>,
     pub model: Arc<Model>,
@@ -34,7 +37,8 @@ pub struct SharedModel {
     pub rig: Rig,
     pub skin_count: usize,
     pub any_part_takes_pose: bool,
-    _skeleton: Option<Asset<Skeleton>>,
+    heirs: Heirs,
+    skeleton: Option<Asset<Skeleton>>,
     clips: Mutex<Vec<(Asset<Clip>, Arc<BoundClip>)>>,
 }
 
@@ -60,6 +64,12 @@ impl ModelCache {
         self.0.insert(shared.asset.id(), Arc::downgrade(&shared));
         Ok(shared)
     }
+
+    /// Has the next load make those that `is_stale` picks anew, and returns their ids.
+    pub fn forget(&mut self, is_stale: impl Fn(&SharedModel) -> bool) -> Vec<u64> {
+        let stale = self.0.extract_if(|_, shared| shared.upgrade().is_some_and(|shared| is_stale(&shared)));
+        stale.map(|(id, _)| id).collect()
+    }
 }
 
 /// Which nodes live only in the pose: those that skins use or that have a skin, and their ancestors.
@@ -74,7 +84,7 @@ fn find_joints(model: &Model, skeleton: &Skeleton) -> Vec<bool> {
     is_joint
 }
 
-fn make_part(model: &Model, index: usize, is_joint: &[bool]) -> Option<Part> {
+fn make_part(model: &Model, index: usize, is_joint: &[bool], heirs: &mut Heirs) -> Option<Part> {
     let node = &model.nodes[index];
     let carries =
         !node.parts.is_empty() || node.camera.is_some() || node.light.is_some() || !node.custom.is_empty();
@@ -94,14 +104,18 @@ fn make_part(model: &Model, index: usize, is_joint: &[bool]) -> Option<Part> {
     }
 
     // A part that leaves its joints behind takes their parameters along.
-    let line =
-        std::iter::successors(Some(node), parent_of).take(if parent.is_some() { 1 } else { usize::MAX });
-    for (name, value) in line.flat_map(|node| node.custom.iter()) {
-        let name = shader_name(name);
-        if let Some(param) = Param::from_numeric(value)
-            .filter(|param| param.check().is_ok() && desc.params.get(&name).is_none())
-        {
-            desc.params.insert(&name, param);
+    let line = std::iter::successors(Some(index), |&at| Some(model.nodes[at].parent? as usize));
+    for from in line.take(if parent.is_some() { 1 } else { usize::MAX }) {
+        for (name, value) in model.nodes[from].custom.iter() {
+            let name = shader_name(name);
+            if let Some(param) = Param::from_numeric(value)
+                .filter(|param| param.check().is_ok() && desc.params.get(&name).is_none())
+            {
+                desc.params.insert(&name, param);
+                if from != index {
+                    heirs.entry(from).or_default().push((name, index));
+                }
+            }
         }
     }
     Some(Part { desc, parent, takes_pose: !is_joint[index] })
@@ -123,7 +137,9 @@ impl SharedModel {
         }
 
         let is_joint = find_joints(&model, &skeleton);
-        let parts: Vec<_> = (0..model.nodes.len()).map(|index| make_part(&model, index, &is_joint)).collect();
+        let mut heirs = Heirs::default();
+        let parts: Vec<_> =
+            (0..model.nodes.len()).map(|index| make_part(&model, index, &is_joint, &mut heirs)).collect();
         let mut heights = Vec::with_capacity(parts.len());
         for part in &parts {
             part.iter()
@@ -136,7 +152,7 @@ impl SharedModel {
         let slots = model.slots.iter().map(|slot| {
             let names = [&slot.material].into_iter().chain(&slot.replacement);
             let layers = names.map(|name| load_material(name.clone(), assets, problems)).collect();
-            Arc::new(MaterialStack { layers, slot: Some(slot.name.clone()) })
+            Arc::new(MaterialStack { layers, slot: Some(slot.name.as_str().into()) })
         });
         Ok(Self {
             slots: slots.collect(),
@@ -145,8 +161,9 @@ impl SharedModel {
             rig: Rig::new(&skeleton),
             skin_count: skeleton.skins.len(),
             any_part_takes_pose: parts.iter().flatten().any(|part| part.takes_pose),
-            _skeleton: cooked_skeleton,
+            skeleton: cooked_skeleton,
             clips: Mutex::default(),
+            heirs,
             parts,
             model,
             asset,
@@ -187,6 +204,36 @@ impl SharedModel {
         }
         clips.push((asset, bound.clone()));
         Ok(bound)
+    }
+
+    /// A name that plays `clip`: its own in this model, or its file's and its own.
+    pub fn clip_name(&self, clip: &Arc<BoundClip>) -> String {
+        let clips = self.clips.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some((asset, _)) = clips.iter().find(|(_, bound)| Arc::ptr_eq(bound, clip)) else {
+            return clip.clip().name.clone().unwrap_or_default();
+        };
+        let name = AssetName::new(asset.name());
+        let own = self.model.clips.iter().zip(self.model.clip_names()).find(|(own, _)| **own == name);
+        own.map_or(asset.name(), |(_, short)| short).into()
+    }
+
+    /// The parts that took a copy of a joint's parameter.
+    pub fn heirs(&self, joint: usize, param: &str) -> impl Iterator<Item = usize> {
+        self.heirs.get(&joint).into_iter().flatten().filter(move |heir| heir.0 == param).map(|heir| heir.1)
+    }
+
+    /// The clip that [`clip`](Self::clip) made `bound` from.
+    pub fn asset_of(&self, bound: &Arc<BoundClip>) -> Option<Asset<Clip>> {
+        let clips = self.clips.lock().unwrap_or_else(PoisonError::into_inner);
+        clips.iter().find(|(_, known)| Arc::ptr_eq(known, bound)).map(|(asset, _)| asset.clone())
+    }
+
+    /// The kind and id of each asset that it holds a copy or a digest of.
+    pub fn sources(&self) -> Vec<(Kind, u64)> {
+        let clips = self.clips.lock().unwrap_or_else(PoisonError::into_inner);
+        let clips = clips.iter().map(|(asset, _)| (Kind::Clip, asset.id()));
+        let skeleton = self.skeleton.iter().map(|asset| (Kind::Skeleton, asset.id()));
+        clips.chain(skeleton).chain([(Kind::Model, self.asset.id())]).collect()
     }
 
     fn explain(&self, typed: &str, problem: Problem) -> Problem {

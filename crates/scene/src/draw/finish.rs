@@ -15,7 +15,7 @@ use maquette_frame::{ByAddress, Problems, Sampling, TextureBinding, TextureSourc
 pub struct MaterialStack {
     pub layers: Vec<Asset<Material>>,
     /// The slot's name. A parameter called `SLOT/NAME` reaches this slot alone.
-    pub slot: Option<String>,
+    pub slot: Option<Arc<str>>,
 }
 
 impl MaterialStack {
@@ -25,6 +25,16 @@ impl MaterialStack {
 
     pub fn ids(&self) -> [u64; 3] {
         std::array::from_fn(|layer| self.layers.get(layer).map_or(0, Asset::id))
+    }
+
+    /// The numbers that a parameter has when no node sets it.
+    pub fn own_param(&self, name: &str, assets: &mut Assets) -> Option<Param> {
+        let from_the_top = || self.layers.iter().rev().map(Asset::get);
+        from_the_top().find_map(|material| material.params.get(name).cloned()).or_else(|| {
+            let shader = from_the_top().find_map(|material| material.shader.clone());
+            let shader = assets.load(shader.unwrap_or_else(|| builtin::STANDARD.into())).ok()?.get();
+            Param::from_numbers(&shader.params.iter().find(|param| param.name == name)?.default)
+        })
     }
 }
 
@@ -46,7 +56,7 @@ pub struct Finish {
     pub shader_name: Arc<str>,
     pub row: Vec<f32>,
     pub textures: Textures,
-    slot: Option<String>,
+    slot: Option<Arc<str>>,
     _shader: Asset<Shader>,
 }
 
@@ -92,14 +102,11 @@ impl Finish {
         owner: &dyn Fn() -> Option<String>,
     ) {
         let numbers = params.iter().map(|(name, param)| (name, param.numbers(), param.texture()));
-        for (name, numbers, texture) in
-            numbers.chain(textures.iter().map(|(name, texture)| (name, &[][..], Some(texture))))
-        {
-            let name = self
-                .slot
-                .as_ref()
-                .and_then(|slot| name.strip_prefix(slot)?.strip_prefix('/'))
-                .unwrap_or(name);
+        let all = numbers.chain(textures.iter().map(|(name, texture)| (name, &[][..], Some(texture))));
+        // Those for this slot alone come last, so that they win whichever was set first.
+        for (name, numbers, texture) in all.clone().chain(all.filter_map(|(name, numbers, texture)| {
+            Some((name.strip_prefix(self.slot.as_deref()?)?.strip_prefix('/')?, numbers, texture))
+        })) {
             let wanted = if let Some((at, param)) =
                 self.shader.param_offsets().find(|(_, param)| param.name == name)
             {

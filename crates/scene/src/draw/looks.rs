@@ -3,6 +3,8 @@
 //! A node's scope is the nearest node at or above it that sets any parameter. All meshes with the same finish
 //! and scope share one row, however many they are.
 
+use std::sync::Arc;
+
 use maquette_assets::Assets;
 use maquette_core::Pool;
 use maquette_format::ShaderForm;
@@ -28,6 +30,7 @@ pub struct Context<'a> {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct FinishKey {
     materials: [u64; 3],
+    slot: Option<Arc<str>>,
     form: ShaderForm,
     edition: u64,
 }
@@ -64,7 +67,7 @@ impl Looks {
     }
 
     pub fn acquire(&mut self, stack: &MaterialStack, form: ShaderForm, scope: u32, cx: &mut Context) -> u32 {
-        let key = FinishKey { materials: stack.ids(), form, edition: self.edition };
+        let key = FinishKey { materials: stack.ids(), slot: stack.slot.clone(), form, edition: self.edition };
         let finish =
             self.finishes.acquire(key, || Finish::new(stack, form, cx.assets, &mut cx.frame.problems));
         let mut is_new = false;

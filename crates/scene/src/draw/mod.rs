@@ -193,7 +193,7 @@ impl Drawing {
         cx.frame.keys[slot as usize] = DrawKey::new(batch, false);
         let row = cx.frame.instances.row_mut(slot);
         (row.params, row.palette) = (written.row, instance.palette.map_or(0, |palette| palette.start));
-        instance.margin = inherited.margin.unwrap_or(0.0);
+        instance.margin = inherited.margin.or(material.margin).unwrap_or(0.0);
         self.placings[slot as usize].shown = inherited.shown;
         if !inherited.shown {
             cx.frame.bvh.remove(slot);
