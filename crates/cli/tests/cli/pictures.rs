@@ -1,0 +1,39 @@
+//! Runs a game without a window, and reads what it drew.
+
+use std::{fs, io::Cursor};
+
+use serde_json::Value;
+
+use crate::game::Game;
+
+pub struct Shot {
+    pub report: Value,
+    pub problems: Vec<String>,
+    pub width: usize,
+    pub pixels: Vec<[u8; 3]>,
+}
+
+/// `flags` come after those for a picture of `size`, such as `64x36`.
+pub fn shoot(game: &Game, size: &str, flags: &[&str]) -> Shot {
+    let usual = ["run", "--headless", "--size", size, "--screenshot", "shot.png", "--report", "report.json"];
+    let ran = game.run(&[&usual, flags].concat());
+    assert_eq!(ran.code, 0, "{}", ran.stderr);
+    let read = |name| fs::read(game.root().join(name)).unwrap();
+    let mut reader = png::Decoder::new(Cursor::new(read("shot.png"))).read_info().unwrap();
+    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+    let width = reader.next_frame(&mut bytes).unwrap().width as usize;
+    let report = serde_json::from_slice(&read("report.json")).unwrap();
+    Shot { report, problems: ran.problems(), width, pixels: bytes.as_chunks().0.to_vec() }
+}
+
+impl Shot {
+    pub fn at(&self, x: usize, y: usize) -> [u8; 3] {
+        self.pixels[y * self.width + x]
+    }
+
+    /// The node under each `--pick`.
+    pub fn picked(&self) -> Vec<&str> {
+        let picks = self.report["picks"].as_array().unwrap();
+        picks.iter().map(|pick| pick["node"].as_str().unwrap_or("")).collect()
+    }
+}
