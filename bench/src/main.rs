@@ -2,6 +2,8 @@
 //!
 //! `docs/performance.md` describes the scenes and the method.
 
+mod assets;
+mod cooking;
 mod meter;
 mod scenes;
 
@@ -20,6 +22,7 @@ enum Device {
 
 /// Draws one benchmark scene without a window and prints its figures as a line of JSON.
 #[derive(Parser)]
+#[command(after_help = "`maquette-bench cooking --help` tells of timing the cooker beside assimp.")]
 struct Options {
     scene: scenes::Name,
     #[arg(long, default_value = "vulkan")]
@@ -43,8 +46,12 @@ struct Options {
 
 fn main() -> ExitCode {
     let launched = Instant::now();
-    run(&Options::parse(), launched)
-        .map_or_else(|problem| (problem.print(), ExitCode::FAILURE).1, |()| ExitCode::SUCCESS)
+    let outcome = match std::env::args_os().nth(1) {
+        Some(scene) if scene == "assets" => assets::run(&Parser::parse_from(std::env::args_os().skip(1))),
+        Some(scene) if scene == "cooking" => cooking::run(&Parser::parse_from(std::env::args_os().skip(1))),
+        _ => run(&Options::parse(), launched),
+    };
+    outcome.map_or_else(|problem| (problem.print(), ExitCode::FAILURE).1, |()| ExitCode::SUCCESS)
 }
 
 fn word(value: impl ValueEnum) -> String {
