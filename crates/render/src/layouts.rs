@@ -28,13 +28,17 @@ pub struct Layouts {
 
 impl Layouts {
     pub fn new(gpu: &Gpu) -> Self {
+        let entry =
+            |binding, visibility, ty| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+        let make = |label: &str, entries: &[wgpu::BindGroupLayoutEntry]| {
+            gpu.device
+                .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries })
+        };
         let layout = |label: &str, visibility, types: &[BindingType]| {
-            let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-            let entries: Vec<_> = (0..).zip(types).map(entry).collect();
-            gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-                label: Some(label),
-                entries: &entries,
-            })
+            make(
+                label,
+                &Vec::from_iter((0..).zip(types).map(|(binding, &ty)| entry(binding, visibility, ty))),
+            )
         };
         let buffer =
             |ty, has_dynamic_offset| BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
@@ -54,10 +58,16 @@ impl Layouts {
         let (both, fragment) = (wgpu::ShaderStages::VERTEX_FRAGMENT, wgpu::ShaderStages::FRAGMENT);
 
         let table = texture(TextureSampleType::Uint, flat);
+        // With all of a shader's own textures, the forward pass reads the sixteen that a stage may, so it gets no poses.
+        let view = [
+            entry(0, both, uniform(true)),
+            entry(1, both, uniform(false)),
+            entry(2, both, table),
+            entry(3, both, table),
+            entry(4, wgpu::ShaderStages::VERTEX, table),
+        ];
         let lights = [
-            storage,
-            storage,
-            storage,
+            table,
             texture(TextureSampleType::Depth, TextureViewDimension::D2Array),
             depth,
             BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
@@ -65,7 +75,7 @@ impl Layouts {
             sampler,
         ];
         Self {
-            view: layout("view", both, &[uniform(true), uniform(false), table, table, table]),
+            view: make("view", &view),
             geometry: layout("geometry", wgpu::ShaderStages::VERTEX, &[storage]),
             inputs: layout("inputs", fragment, &[color, color, table, depth, sampler]),
             textures: (0..=limits::SHADER_TEXTURES)

@@ -173,7 +173,7 @@ impl Renderer {
 
     /// The picks that the GPU has answered so far. It does not wait for the rest.
     pub fn take_picks(&mut self) -> Vec<PickAnswer> {
-        self.picker.take_answers()
+        self.picker.take_answers(&self.gpu)
     }
 
     /// What the overlay shows; empty while that is off.

@@ -92,7 +92,7 @@ pub struct SceneUniform {
     pub cascade_scales: [Vec4; 4],
     pub cascade_offsets: [Vec4; 4],
     pub cascade_ends: Vec4,
-    /// Words in a mask, then the first mask of the rows and of the slices, then the last slice.
+    /// Where the masks of the columns, the rows and the slices start in the table of lights, and the texels in one.
     pub cluster_layout: UVec4,
     /// Strips per pixel; then a slice is `log2(depth) × z + w`.
     pub cluster_scale: Vec4,

@@ -6,7 +6,12 @@ use maquette_core::{Lens, rotation_towards};
 use maquette_format::{Light, LightKind};
 use maquette_frame::FrameData;
 
-use super::{Camera, ShadowPlace, ShadowView, lamps::Lamps, over_budget};
+use super::{
+    Camera, ShadowPlace, ShadowView,
+    lamps::{Lamps, texel_of},
+    over_budget,
+};
+use crate::resources::Texel;
 
 /// A spot wider than this, in degrees from its axis, would waste most of one tile, and takes six like a point.
 const WIDEST_SINGLE: f32 = 60.0;
@@ -15,13 +20,17 @@ const MARGIN: f32 = 4.0;
 /// In the order that `maq_lamp_shadow` counts them.
 const SIDES: [Vec3; 6] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
 
-/// `MaqShadowFace` in `shaders/shadows.wgsl`.
+/// One tile, as `maq_lamp_shadow` in `shaders/shadows.wgsl` reads it.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Face {
+    /// To the atlas's coordinates and depth, before the division by w.
     atlas_from_relative: Mat4,
+    /// The metres in one of its texels at a depth of one metre, and the size of a texel in the atlas's coordinates.
     texel: Vec4,
 }
+
+pub const FACE_TEXELS: usize = size_of::<Face>() / size_of::<Texel>();
 
 fn takes_one_tile(light: &Light) -> bool {
     light.kind == LightKind::Spot && light.outer_angle <= WIDEST_SINGLE
@@ -42,8 +51,7 @@ pub fn plan(
     if casters.len() > settings.budget as usize {
         let what =
             format!("{} lights in view cast shadows and the budget is {}", casters.len(), settings.budget);
-        data.problems
-            .report_once("casters", || over_budget(&what, "raise `shadows.budget` in the environment"));
+        data.problems.report_once("casters", || over_budget(&what, &camera.raise("shadows.budget")));
         casters.sort_unstable_by(|&a, &b| {
             list[b].importance.total_cmp(&list[a].importance).then(list[a].index.cmp(&list[b].index))
         });
@@ -61,7 +69,8 @@ pub fn plan(
     for &at in casters.iter() {
         let (lamp, placed) = (&list[at], &data.lights[list[at].index]);
         let single = takes_one_tile(&placed.light);
-        rows[at].shadow = (faces.len() + 1) as f32 * if single { 1.0 } else { -1.0 };
+        rows[at].shadow =
+            (texel_of(list.len()) + FACE_TEXELS * faces.len()) as f32 * if single { 1.0 } else { -1.0 };
         let slope = if single { placed.light.outer_angle.max(0.1).to_radians().tan() } else { 1.0 };
         let slope = slope * tile as f32 / (tile as f32 - 2.0 * MARGIN);
         let lens = Lens::Perspective { fov: 2.0 * slope.atan(), near: (lamp.range * 0.005).min(0.05) };

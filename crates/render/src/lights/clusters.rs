@@ -4,21 +4,24 @@
 //! A cluster's lamps are the AND of its three masks. That gives fine clusters for the cost of their three sides,
 //! has no list that could overflow, and needs no depth buffer, so blended surfaces use it too.
 
-use glam::{UVec2, UVec4, Vec2, Vec4};
+use glam::{UVec2, UVec3, Vec2, Vec4};
 use maquette_core::Lens;
 
 use super::Camera;
-use crate::uniforms::SceneUniform;
+use crate::{resources::Texel, uniforms::SceneUniform};
 
 /// The side of a tile in pixels, unless that would give more than `MOST_STRIPS` columns or rows.
 const TILE: u32 = 8;
 const MOST_STRIPS: u32 = 160;
-const SLICES: usize = 128;
+/// `MAQ_SLICES` in `shaders/lights.wgsl`.
+pub const SLICES: usize = 128;
 
 #[derive(Default)]
 pub struct Clusters {
-    /// For each slice, its first word and the end of its words, in 16 bits each. Then the masks.
-    pub words: Vec<u32>,
+    /// For each slice, the first texel of its mask that has a lamp, and the one after the last.
+    pub spans: Vec<Texel>,
+    /// Each is whole texels long, with 128 lamps in a texel.
+    pub masks: Vec<u32>,
 }
 
 /// The range of `across / depth` that a circle covers, seen from the origin.
@@ -36,19 +39,23 @@ fn slopes(across: f32, depth: f32, radius: f32) -> Vec2 {
 }
 
 impl Clusters {
-    /// `spheres` are in view space, sorted by depth.
+    /// `spheres` are in view space, sorted by depth. The masks will lie in the table from `first_texel` on.
     pub fn build(
         &mut self,
         spheres: impl ExactSizeIterator<Item = Vec4> + Clone,
         camera: &Camera,
+        first_texel: usize,
         scene: &mut SceneUniform,
     ) {
-        self.words.clear();
+        let Self { spans, masks } = self;
+        spans.clear();
+        masks.clear();
         if spheres.len() == 0 {
-            // One slice with no words, which is what a zeroed layout reads.
-            return self.words.push(0);
+            // An empty span and an empty mask in one, which is all that a zeroed layout reads.
+            return spans.push([0; 4]);
         }
-        let (lens, width) = (camera.view.lens, spheres.len().div_ceil(32));
+        let (lens, texels) = (camera.view.lens, spheres.len().div_ceil(128));
+        let width = 4 * texels;
         let strips = camera.size.map(|pixels| pixels.div_ceil(TILE)).min(UVec2::splat(MOST_STRIPS));
         let depths =
             |sphere: Vec4| Vec2::new(sphere.z - sphere.w, sphere.z + sphere.w).max(Vec2::splat(lens.near()));
@@ -62,8 +69,7 @@ impl Clusters {
 
         let counts = [strips.x as usize, strips.y as usize, SLICES];
         let firsts = [0, counts[0], counts[0] + counts[1]];
-        self.words.resize(SLICES + (firsts[2] + SLICES + 1) * width, 0);
-        let (spans, masks) = self.words.split_at_mut(SLICES);
+        masks.resize((firsts[2] + SLICES + 1) * width, 0);
         let corner = lens.view_point(camera.aspect, Vec2::new(1.0, -1.0), 1.0);
         for (lamp, sphere) in spheres.enumerate() {
             let on_screen = |axis: usize| {
@@ -87,14 +93,14 @@ impl Clusters {
             let (before, after) = masks[(strip - 1) * width..].split_at_mut(width);
             after.iter_mut().zip(before).for_each(|(word, above)| *word ^= *above);
         }
-        for (span, mask) in spans.iter_mut().zip(masks[firsts[2] * width..].chunks(width)) {
+        spans.extend(masks[firsts[2] * width..].chunks(width).take(SLICES).map(|mask| {
             let used = |word: &u32| *word != 0;
             let (first, last) = (mask.iter().position(used), mask.iter().rposition(used));
-            *span = first.zip(last).map_or(0, |(first, last)| (first | (last + 1) << 16) as u32);
-        }
+            first.zip(last).map_or([0; 4], |(first, last)| [first as u32 / 4, last as u32 / 4 + 1, 0, 0])
+        }));
 
-        scene.cluster_layout =
-            UVec4::new(width as u32, firsts[1] as u32, firsts[2] as u32, SLICES as u32 - 1);
+        let starts = firsts.map(|first| (first_texel + first * texels) as u32);
+        scene.cluster_layout = UVec3::from(starts).extend(texels as u32);
         scene.cluster_scale =
             (strips.as_vec2() / camera.size.as_vec2()).extend(per_octave).extend(slice_offset);
     }

@@ -6,8 +6,8 @@ use maquette_core::color::luminance;
 use maquette_format::{Falloff, Light, LightKind};
 use maquette_frame::{FrameData, PlacedLight};
 
-use super::{Camera, over_budget};
-use crate::uniforms::Features;
+use super::{Camera, clusters::SLICES, over_budget};
+use crate::{resources::Texel, uniforms::Features};
 
 /// The exposed illuminance at which a lamp without a range ends: under one step of an 8-bit picture.
 const TOO_DIM: f32 = 1e-3;
@@ -43,6 +43,16 @@ pub struct Lamps {
     pub casters: Vec<usize>,
 }
 
+/// Where a lamp starts in the table of lights; `maq_lamp` agrees.
+pub fn texel_of(lamp: usize) -> usize {
+    SLICES + lamp * size_of::<LampRow>() / size_of::<Texel>()
+}
+
+/// Finite, so that a light too strong for a float is white and not NaN.
+pub fn strength(light: &Light) -> Vec3 {
+    (light.color * light.intensity).min(Vec3::splat(1e20))
+}
+
 fn range_of(light: &Light, exposure: f32) -> f32 {
     light
         .range
@@ -69,13 +79,7 @@ fn row(placed: &PlacedLight, range: f32, eye: Vec3) -> LampRow {
         Vec4::W
     };
     let reach = if light.falloff == Falloff::Smooth { -1.0 } else { 1.0 } / (range * range);
-    LampRow {
-        position: placed.position - eye,
-        reach,
-        color: (light.color * light.intensity).min(Vec3::splat(1e20)),
-        shadow: 0.0,
-        cone,
-    }
+    LampRow { position: placed.position - eye, reach, color: strength(light), shadow: 0.0, cone }
 }
 
 impl Lamps {
@@ -114,7 +118,7 @@ impl Lamps {
         if self.list.len() > budget {
             let what = format!("{} lights are in view and `max_lights` is {budget}", self.list.len());
             data.problems.report_once("lamps", || {
-                over_budget(&what, "raise `max_lights` in the environment, or shorten ranges")
+                over_budget(&what, &(camera.raise("max_lights") + ", or shorten ranges"))
             });
             self.list.select_nth_unstable_by(budget, |a, b| {
                 b.importance.total_cmp(&a.importance).then(a.index.cmp(&b.index))

@@ -11,15 +11,15 @@ use std::sync::Arc;
 use bytemuck::Zeroable;
 use glam::{Mat4, UVec2, UVec3, UVec4};
 use maquette_core::{Frustum, color::luminance};
-use maquette_format::{Environment, LightKind, Problem, ProblemKind, Result, Sky};
+use maquette_format::{Environment, LightKind, Problem, ProblemKind, Quality, Result, Sky};
 use maquette_frame::{FrameData, PlacedLight, View};
-use wgpu::{BindingResource, BufferUsages, TextureView};
+use wgpu::{BindingResource, TextureView};
 
 use crate::{
     Gpu,
     layouts::DEPTH,
     recorder::Recorder,
-    resources::{GrowingBuffer, PerAsset},
+    resources::{GpuTable, PerAsset, Texel},
     uniforms::{Features, MAX_SUNS, SceneUniform},
 };
 
@@ -55,15 +55,25 @@ pub struct Lights {
     lamps: lamps::Lamps,
     clusters: clusters::Clusters,
     faces: Vec<atlas::Face>,
-    buffers: [GrowingBuffer; 3],
+    /// The slices' spans, the lamps, their shadow faces and the clusters' masks, in that order.
+    texels: Vec<Texel>,
+    table: GpuTable,
     skies: PerAsset<Sky, TextureView>,
     blank_sky: TextureView,
     compare: wgpu::Sampler,
-    group: Option<([TextureView; 3], wgpu::BindGroup)>,
+    group: Option<([TextureView; 4], wgpu::BindGroup)>,
 }
 
 fn over_budget(what: &str, fix: &str) -> Problem {
     Problem::new(ProblemKind::Limit, format!("{what}, so the least important go without"), fix).warning()
+}
+
+impl Camera<'_> {
+    /// How to lift a budget that the environment sets in `field`, and a preset may lower.
+    fn raise(&self, field: &str) -> String {
+        let preset = if self.environment.quality == Quality::High { "" } else { "`quality` and " };
+        format!("raise {preset}`{field}` in the environment")
+    }
 }
 
 impl Lights {
@@ -77,8 +87,8 @@ impl Lights {
             lamps: Default::default(),
             clusters: Default::default(),
             faces: Vec::new(),
-            buffers: ["lights", "light clusters", "shadow faces"]
-                .map(|label| GrowingBuffer::new(gpu, label, BufferUsages::STORAGE)),
+            texels: Vec::new(),
+            table: GpuTable::new("lights"),
             skies: PerAsset::default(),
             blank_sky: sky::upload(gpu, None),
             compare: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
@@ -101,7 +111,8 @@ impl Lights {
 
         let kinds = self.lamps.gather(data, camera);
         self.atlas_side = atlas::plan(&mut self.lamps, data, camera, &mut self.faces, &mut self.shadow_views);
-        self.clusters.build(self.lamps.spheres(), camera, &mut scene);
+        let first_mask = lamps::texel_of(self.lamps.list.len()) + atlas::FACE_TEXELS * self.faces.len();
+        self.clusters.build(self.lamps.spheres(), camera, first_mask, &mut scene);
         let features = kinds
             .with(Features::SUNS, scene.sun_count > 0)
             .with(Features::MORE_SUNS, scene.sun_count > 1)
@@ -131,7 +142,7 @@ impl Lights {
         }
         for (index, sun) in best[..MAX_SUNS].iter().flatten().enumerate() {
             scene.sun_directions[index] = (-sun.direction).extend(0.0);
-            scene.sun_colors[index] = (sun.light.color * sun.light.intensity).extend(0.0);
+            scene.sun_colors[index] = lamps::strength(&sun.light).extend(0.0);
             scene.sun_count += 1;
         }
         let caster = best[0].filter(|sun| sun.light.shadows);
@@ -157,23 +168,24 @@ impl Lights {
 
     /// Sends what was planned, and makes it the recorder's group 3.
     pub fn bind(&mut self, frame: &mut Recorder, sky: Option<&Arc<Sky>>) -> Result<()> {
-        let [lamps, clusters, faces] = &mut self.buffers;
-        let replaced = frame.fill(lamps, &self.lamps.rows)?
-            | frame.fill(clusters, &self.clusters.words)?
-            | frame.fill(faces, &self.faces)?;
+        self.texels.clear();
+        self.texels.extend_from_slice(&self.clusters.spans);
+        self.texels.extend_from_slice(bytemuck::cast_slice(&self.lamps.rows));
+        self.texels.extend_from_slice(bytemuck::cast_slice(&self.faces));
+        self.texels.extend_from_slice(bytemuck::cast_slice(&self.clusters.masks));
+        let table = self.table.fill(frame, &self.texels)?.clone();
         self.skies.take_dead().for_each(drop);
         let sky = sky
             .map_or(&self.blank_sky, |sky| self.skies.entry(sky, || sky::upload(frame.gpu, Some(sky))))
             .clone();
-        let views = [self.cascade_views(frame).0.clone(), self.shadow_target(frame, ShadowPlace::Atlas), sky];
+        let views =
+            [table, self.cascade_views(frame).0.clone(), self.shadow_target(frame, ShadowPlace::Atlas), sky];
 
-        self.group.take_if(|(bound, _)| replaced || *bound != views);
+        self.group.take_if(|(bound, _)| *bound != views);
         let (_, group) = self.group.get_or_insert_with(|| {
-            let [cascades, atlas, sky] = views.each_ref().map(BindingResource::TextureView);
+            let [table, cascades, atlas, sky] = views.each_ref().map(BindingResource::TextureView);
             let [compare, smooth] = [&self.compare, &frame.caches.sampler].map(BindingResource::Sampler);
-            let buffers = self.buffers.iter().map(|buffer| buffer.buffer.as_entire_binding());
-            let group =
-                frame.gpu.bind(&frame.layouts.lights, buffers.chain([cascades, atlas, compare, sky, smooth]));
+            let group = frame.gpu.bind(&frame.layouts.lights, [table, cascades, atlas, compare, sky, smooth]);
             (views, group)
         });
         frame.lights_group = Some(group.clone());

@@ -17,9 +17,12 @@ fn brightness_at(pixel: vec2i) -> f32 {
 fn walk(start: vec2f, along: vec2f, on_step: f32, threshold: f32) -> vec2f {
     var travelled = 0.0;
     var change = 0.0;
-    for (var stride = 0; stride < STRIDES && abs(change) < threshold; stride++) {
+    for (var stride = 1; ; stride++) {
         travelled += max(1.0, floor(travelled * 0.7));
         change = brightness(maq_picture_at(start + along * travelled)) - on_step;
+        if stride == STRIDES || abs(change) >= threshold {
+            break;
+        }
     }
     return vec2f(travelled, change);
 }

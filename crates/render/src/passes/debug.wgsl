@@ -10,10 +10,9 @@ fn stored_as(data: vec3f) -> vec3f {
 
 fn lamp_count(pixel: vec2f, distance: f32) -> u32 {
     let cluster = maq_cluster(pixel, distance);
-    let words = maq_clusters[cluster.w];
     var count = 0u;
-    for (var word = words & 0xffffu; word < (words >> 16u); word++) {
-        count += countOneBits(maq_cluster_word(cluster, word));
+    for (var group = cluster.first; group < cluster.end; group++) {
+        count += dot(countOneBits(maq_cluster_lamps(cluster, group)), vec4u(1u));
     }
     return count;
 }

@@ -16,7 +16,7 @@ fn finish(radiance: vec3f) -> vec4f {
     let sample = maq_unpack(textureLoad(maq_gbuffer, pixel, 0));
     let occlusion = blurred_occlusion(in.pixel.xy, distance, abs(dot(sample.normal, maq_towards_eye(relative))));
     let radiance = maq_radiance(sample, relative, in.pixel.xy, distance, occlusion);
-    return finish(mix(maq_scene.fog_color, radiance, maq_fog_clearness(length(relative))));
+    return finish(mix(maq_scene.fog_color, radiance, maq_fog_clearness(maq_line_of_sight(relative))));
 }
 
 @fragment fn draw_sky(in: MaqScreen) -> @location(0) vec4f {

@@ -7,6 +7,7 @@ use maquette_frame::View;
 
 use super::gbuffer::GBuffer;
 use crate::{
+    Gpu,
     layouts::GBUFFER,
     readback::Readback,
     recorder::{Depth, Program, Recorder},
@@ -93,7 +94,11 @@ impl Picker {
     }
 
     /// The answers that have arrived, in the order in which they were asked for.
-    pub fn take_answers(&mut self) -> Vec<PickAnswer> {
+    pub fn take_answers(&mut self, gpu: &Gpu) -> Vec<PickAnswer> {
+        if !self.in_flight.is_empty() {
+            // Otherwise they would arrive only with the next frame, and a paused game draws none.
+            _ = gpu.device.poll(wgpu::PollType::Poll);
+        }
         let mut answers = Vec::new();
         while let Some(bytes) = self.in_flight.front().and_then(|front| front.readback.bytes()) {
             let InFlight { requests, view, stamp, .. } =

@@ -5,15 +5,24 @@ use maquette_format::Ssao;
 
 use super::gbuffer::GBuffer;
 use crate::{
-    layouts::HDR,
-    recorder::{Program, Recorder},
+    layouts::{DEPTH, HDR},
+    recorder::{Depth, Program, Recorder, cover},
     resources::Target,
+    shaders::depth_state,
     uniforms::{Features, SceneUniform},
 };
 
 /// For passes that read the occlusion, as their `extra` input.
 pub const BLUR: &str = include_str!("ssao_blur.wgsl");
-const PROGRAM: Program = Program::new("occlusion", &[include_str!("ssao.wgsl")]);
+const SOURCES: &[&str] = &[include_str!("ssao.wgsl")];
+/// At full resolution the depth test skips the sky.
+const FULL: Program = Program {
+    adjust: |recipe| recipe.depth = Some(depth_state(DEPTH, wgpu::CompareFunction::Less, false)),
+    ..Program::new("occlude_surfaces", SOURCES)
+};
+const HALF: Program = Program::new("occlude_halved", SOURCES);
+/// Its depth is far from any surface's, so the blur leaves it out.
+const SKY: wgpu::Color = wgpu::Color { r: 0.0, g: 0.0, b: 1e4, a: 0.0 };
 
 pub fn describe(ssao: &Ssao, scene: &mut SceneUniform) {
     scene.ssao =
@@ -29,6 +38,15 @@ pub fn record(frame: &mut Recorder, scene: &SceneUniform, gbuffer: &GBuffer) -> 
     let features = Some(Features(scene.features)).filter(|features| features.has(Features::SSAO))?;
     let target =
         frame.target("occlusion", gbuffer.depth.size.map(|side| side.div_ceil(scene.ssao_step)), HDR);
-    frame.fullscreen("ssao", &PROGRAM, features.only(&[Features::SSAO_HIGHLIGHT]), gbuffer.inputs(), &target);
+    let (program, clear, depth) = match scene.ssao_step {
+        1 => (&FULL, Some(SKY), Depth::ReadOnly(&gbuffer.depth.view)),
+        _ => (&HALF, None, Depth::None),
+    };
+    let pipeline = frame.pipeline(program, features.only(&[Features::SSAO_HIGHLIGHT]), HDR);
+    let inputs = frame.inputs(gbuffer.inputs());
+    frame.pass("ssao", Some((&target, clear)), depth, |pass, stats| {
+        pass.set_bind_group(1, &inputs, &[]);
+        cover(pass, &pipeline, 0, stats);
+    });
     Some(target)
 }

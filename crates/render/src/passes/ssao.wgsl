@@ -39,7 +39,7 @@ fn turned(direction: vec2f, by: vec2f) -> vec2f {
     return vec2f(direction.x * by.x - direction.y * by.y, direction.x * by.y + direction.y * by.x);
 }
 
-@fragment fn occlusion(in: MaqScreen) -> @location(0) vec4f {
+fn occlusion(in: MaqScreen) -> vec4f {
     let own = vec2i(in.pixel.xy);
     let pixel = own * i32(maq_scene.ssao_step);
     let distance = maq_distance(textureLoad(maq_depth, pixel, 0));
@@ -51,23 +51,33 @@ fn turned(direction: vec2f, by: vec2f) -> vec2f {
     let first = vec2f(cos(turn * MAQ_PI), sin(turn * MAQ_PI));
     let jitter = (place.y + 3.0 * place.x + 0.5) / 9.0;
     let second = turned(first, vec2f(0.7071));
-    // Capped, so that a wall at the lens does not scatter samples over the whole screen.
-    let reach = min(maq_scene.ssao.zw / maq_pixel_size(distance), vec2f(0.25 * maq_view.resolution.y));
+    // Samples spread over much of the screen show as ghosts of the edges that they cross. So close up a radius
+    // shrinks to a share of the picture's height, which is larger for a larger radius.
+    let most = clamp(maq_scene.ssao.zw * 0.4, vec2f(0.04), vec2f(0.25)) * maq_view.resolution.y;
+    let reach = min(maq_scene.ssao.zw / maq_pixel_size(distance), most);
+    let radii = reach * maq_pixel_size(distance);
 
-    let radius = maq_scene.ssao.z;
     let creases = vec4f(
-        bend(centre, first * reach.x * (jitter / 4.0), radius),
-        bend(centre, vec2f(-first.y, first.x) * reach.x * ((jitter + 1.0) / 4.0), radius),
-        bend(centre, second * reach.x * ((jitter + 2.0) / 4.0), radius),
-        bend(centre, vec2f(-second.y, second.x) * reach.x * ((jitter + 3.0) / 4.0), radius),
+        bend(centre, first * reach.x * (jitter / 4.0), radii.x),
+        bend(centre, vec2f(-first.y, first.x) * reach.x * ((jitter + 1.0) / 4.0), radii.x),
+        bend(centre, second * reach.x * ((jitter + 2.0) / 4.0), radii.x),
+        bend(centre, vec2f(-second.y, second.x) * reach.x * ((jitter + 3.0) / 4.0), radii.x),
     );
     var edge = 0.0;
     if maq_uses(MAQ_SSAO_HIGHLIGHT) {
         let edges = vec2f(
-            bend(centre, first * reach.y * (jitter / 2.0), maq_scene.ssao.w),
-            bend(centre, vec2f(-first.y, first.x) * reach.y * ((jitter + 1.0) / 2.0), maq_scene.ssao.w),
+            bend(centre, first * reach.y * (jitter / 2.0), radii.y),
+            bend(centre, vec2f(-first.y, first.x) * reach.y * ((jitter + 1.0) / 2.0), radii.y),
         );
         edge = dot(saturate(-edges - FLAT), vec2f(0.5));
     }
     return vec4f(dot(saturate(creases - FLAT), vec4f(0.25)), edge, log2(distance), 0.0);
+}
+
+@fragment fn occlude_surfaces(in: MaqScreen) -> @location(0) vec4f {
+    return occlusion(in);
+}
+
+@fragment fn occlude_halved(in: MaqScreen) -> @location(0) vec4f {
+    return occlusion(in);
 }

@@ -14,7 +14,7 @@ pub use buffers::{GrowingBuffer, Uploader};
 use foldhash::HashMap;
 pub use geometry::{Geometry, MAX_LODS, VertexLayout};
 pub use images::{Images, write_mip};
-pub use tables::Tables;
+pub use tables::{GpuTable, Tables, Texel};
 pub use targets::{Target, TargetPool};
 
 /// What has been made from versions of assets, kept for as long as each version lives.

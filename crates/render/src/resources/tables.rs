@@ -23,18 +23,22 @@ const PAGE_GAP: usize = 2;
 /// Texels in a row; `maq_texel` in `shaders/view.wgsl` agrees.
 const WIDTH: usize = 4096;
 
-type Texel = [u32; 4];
+pub type Texel = [u32; 4];
 
 /// Has no texture until the first frame, so that a new renderer sends everything.
-struct GpuTable {
+pub struct GpuTable {
     label: &'static str,
     view: Option<wgpu::TextureView>,
 }
 
 impl GpuTable {
-    /// Makes room for the table. Returns whether that took a new texture.
-    fn fit<T: Pod + Default>(&mut self, gpu: &Gpu, table: &mut Table<T>) -> Result<bool> {
-        let rows = size_of_val(&**table).div_ceil(WIDTH * size_of::<Texel>()).max(1) as u32;
+    pub fn new(label: &'static str) -> Self {
+        Self { label, view: None }
+    }
+
+    /// Returns whether the room took a new texture, which is empty.
+    fn reserve(&mut self, gpu: &Gpu, texels: usize) -> Result<bool> {
+        let rows = texels.div_ceil(WIDTH).max(1) as u32;
         if self.view.as_ref().is_some_and(|view| view.texture().height() >= rows) {
             return Ok(false);
         }
@@ -50,8 +54,25 @@ impl GpuTable {
         let texture =
             gpu.texture(self.label, size, 1, wgpu::TextureFormat::Rgba32Uint, wgpu::TextureUsages::COPY_DST);
         self.view = Some(texture.create_view(&Default::default()));
-        table.mark_all_stale();
         Ok(true)
+    }
+
+    /// Makes room for the table. Returns whether that took a new texture.
+    fn fit<T: Pod + Default>(&mut self, gpu: &Gpu, table: &mut Table<T>) -> Result<bool> {
+        let replaced = self.reserve(gpu, size_of_val(&**table) / size_of::<Texel>())?;
+        if replaced {
+            table.mark_all_stale();
+        }
+        Ok(replaced)
+    }
+
+    /// For a table that is made anew for each picture.
+    pub fn fill(&mut self, frame: &mut Recorder, texels: &[Texel]) -> Result<&wgpu::TextureView> {
+        self.reserve(frame.gpu, texels.len())?;
+        (0..)
+            .zip(texels.chunks(WIDTH))
+            .for_each(|(y, row)| frame.write_texels(self.view().texture(), [0, y], row));
+        Ok(self.view())
     }
 
     fn view(&self) -> &wgpu::TextureView {
@@ -89,8 +110,7 @@ impl Tables {
     pub fn new(gpu: &Gpu) -> Self {
         let [views, scene] =
             ["views", "settings"].map(|label| GrowingBuffer::new(gpu, label, BufferUsages::UNIFORM));
-        let [instances, params, poses] =
-            ["instances", "parameters", "poses"].map(|label| GpuTable { label, view: None });
+        let [instances, params, poses] = ["instances", "parameters", "poses"].map(GpuTable::new);
         Self { views, scene, instances, params, poses, group: None }
     }
 

@@ -6,3 +6,8 @@ fn maq_fog_clearness(metres: f32) -> f32 {
     }
     return 1.0;
 }
+
+// The metres of air before a point. An orthographic camera sees it from its plane, not from its position.
+fn maq_line_of_sight(relative: vec3f) -> f32 {
+    return -dot(relative, maq_towards_eye(relative));
+}

@@ -1,18 +1,38 @@
 // Group 3, and the light that leaves a point of a surface. The deferred and the forward pass both call this.
+//
+// Loops that end differently for each pixel test at their end. A software driver runs a loop's body for several
+// pixels at once, and would run it once more, for none of them, after a test at the top had failed.
 
 struct MaqLamp {
     position: vec3f,
     // One over the range squared; negative for the smooth falloff.
     reach: f32,
     color: vec3f,
-    // Its first face in `maq_shadow_faces` plus one, negated if it has six; zero without shadows.
+    // Where its first shadow face is in the table, negated if it has six; zero without shadows.
     shadow: f32,
     // Within a spot, `dot(xyz, towards the lamp) + w` runs from 0 at the rim to 1 at the inner angle.
     cone: vec4f,
 }
 
-@group(3) @binding(0) var<storage, read> maq_lamps: array<MaqLamp>;
-@group(3) @binding(1) var<storage, read> maq_clusters: array<u32>;
+// `lights/mod.rs` lays it out.
+@group(3) @binding(0) var maq_light_table: texture_2d<u32>;
+
+const MAQ_SLICES = 128u;
+
+fn maq_light_bits(index: u32) -> vec4u {
+    return textureLoad(maq_light_table, maq_texel(index), 0);
+}
+
+fn maq_light_numbers(index: u32) -> vec4f {
+    return bitcast<vec4f>(maq_light_bits(index));
+}
+
+fn maq_lamp(index: u32) -> MaqLamp {
+    let at = MAQ_SLICES + 3u * index;
+    let place = maq_light_numbers(at);
+    let color = maq_light_numbers(at + 1u);
+    return MaqLamp(place.xyz, place.w, color.rgb, color.w, maq_light_numbers(at + 2u));
+}
 
 // glTF's metallic-roughness model, with all that does not depend on the light worked out once.
 struct MaqShading {
@@ -58,21 +78,28 @@ fn maq_reflect(shading: MaqShading, direction: vec3f) -> vec3f {
     return (diffuse + mix(shading.f0, vec3f(shading.f90), fresnel) * lobe) * (n_dot_l / MAQ_PI);
 }
 
-// Where the masks of a pixel's column, row and depth slice start in `maq_clusters`, and the slice's number.
-fn maq_cluster(pixel: vec2f, distance: f32) -> vec4u {
-    let slice = clamp(log2(distance) * maq_scene.cluster_scale.z + maq_scene.cluster_scale.w, 0.0, f32(maq_scene.cluster_layout.w));
+struct MaqCluster {
+    // Where the masks of its column, row and depth slice start.
+    masks: vec3u,
+    // Lamps are sorted by depth, so a slice's own lie in a few groups of 128, from the first to before the end.
+    first: u32,
+    end: u32,
+}
+
+fn maq_cluster(pixel: vec2f, distance: f32) -> MaqCluster {
+    let slice = clamp(log2(distance) * maq_scene.cluster_scale.z + maq_scene.cluster_scale.w, 0.0, f32(MAQ_SLICES - 1u));
     let strips = bitcast<vec3u>(vec3i(vec3f(pixel * maq_scene.cluster_scale.xy, slice)));
-    let masks = (strips + vec3u(0u, maq_scene.cluster_layout.yz)) * maq_scene.cluster_layout.x;
-    return vec4u(masks + maq_scene.cluster_layout.w + 1u, strips.z);
+    let span = maq_light_bits(strips.z);
+    return MaqCluster(maq_scene.cluster_layout.xyz + strips * maq_scene.cluster_layout.w, span.x, span.y);
 }
 
-// Which of 32 lamps may reach the cluster.
-fn maq_cluster_word(cluster: vec4u, word: u32) -> u32 {
-    return maq_clusters[cluster.x + word] & maq_clusters[cluster.y + word] & maq_clusters[cluster.z + word];
+// Which of a group's lamps may reach the cluster.
+fn maq_cluster_lamps(cluster: MaqCluster, group: u32) -> vec4u {
+    let at = cluster.masks + group;
+    return maq_light_bits(at.x) & maq_light_bits(at.y) & maq_light_bits(at.z);
 }
 
-fn maq_lamp_light(index: u32, shading: MaqShading, relative: vec3f) -> vec3f {
-    let lamp = maq_lamps[index];
+fn maq_lamp_light(lamp: MaqLamp, shading: MaqShading, relative: vec3f) -> vec3f {
     let offset = lamp.position - relative;
     let distance2 = max(dot(offset, offset), 1e-8);
     let nearness = inverseSqrt(distance2);
@@ -92,12 +119,26 @@ fn maq_lamp_light(index: u32, shading: MaqShading, relative: vec3f) -> vec3f {
 
 fn maq_lamps_light(shading: MaqShading, relative: vec3f, pixel: vec2f, distance: f32) -> vec3f {
     let cluster = maq_cluster(pixel, distance);
-    // Lamps are sorted by depth, so a slice's own lie in a few words, from its first to before its end.
-    let words = maq_clusters[cluster.w];
     var light = vec3f(0.0);
-    for (var word = words & 0xffffu; word < (words >> 16u); word++) {
-        for (var bits = maq_cluster_word(cluster, word); bits != 0u; bits &= bits - 1u) {
-            light += maq_lamp_light(word * 32u + firstTrailingBit(bits), shading, relative);
+    var group = cluster.first;
+    loop {
+        var bits = maq_cluster_lamps(cluster, group);
+        loop {
+            let is_high = (bits.x | bits.y) == 0u;
+            let pair = select(bits.xy, bits.zw, is_high);
+            let word = select(pair.x, pair.y, pair.x == 0u);
+            let first = select(0u, 64u, is_high) + select(0u, 32u, pair.x == 0u);
+            if word != 0u {
+                light += maq_lamp_light(maq_lamp(128u * group + first + firstTrailingBit(word)), shading, relative);
+            }
+            bits = select(bits, vec4u(word & (word - 1u)), vec4u(0u, 32u, 64u, 96u) == vec4u(first));
+            if all(bits == vec4u(0u)) {
+                break;
+            }
+        }
+        group++;
+        if group >= cluster.end {
+            break;
         }
     }
     return light;
@@ -123,7 +164,7 @@ fn maq_radiance(sample: MaqSample, relative: vec3f, pixel: vec2f, distance: f32,
     }
     var indirect = maq_scene.ambient * sample.base_color;
     if maq_uses(MAQ_SKY_LIGHT) {
-        indirect = maq_sky_light(shading, sample.roughness);
+        indirect = maq_sky_light(shading, sample);
     }
     let reflected = direct * mix(1.0, ssao.x, maq_scene.ssao_direct) + indirect * (sample.occlusion * ssao.x);
     return reflected * ssao.y + sample.emissive;

@@ -1,7 +1,7 @@
 // The sky, and the light that it gives. `lights/sky.rs` has the same gradient.
 
-@group(3) @binding(6) var maq_sky_image: texture_cube<f32>;
-@group(3) @binding(7) var maq_sky_sampler: sampler;
+@group(3) @binding(4) var maq_sky_image: texture_cube<f32>;
+@group(3) @binding(5) var maq_sky_sampler: sampler;
 
 // The procedural sky at `height`, the y of a direction, with its horizon smeared over `softness`.
 fn maq_sky_gradient(height: f32, softness: f32) -> vec3f {
@@ -40,16 +40,21 @@ fn maq_sky_radiance(direction: vec3f, roughness: f32) -> vec3f {
 
 // The split sum, with Karis's fit of its table and Fdez-Agüera's terms for light that bounces more than once
 // between microfacets. What is not mirrored is left to the diffuse colour, so a white surface loses nothing.
-fn maq_sky_light(shading: MaqShading, roughness: f32) -> vec3f {
-    let fit = roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
+fn maq_sky_light(shading: MaqShading, sample: MaqSample) -> vec3f {
+    let fit = sample.roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
     let grazing = min(fit.x * fit.x, exp2(-9.28 * shading.n_dot_v)) * fit.x + fit.y;
     let table = max(vec2f(-1.04, 1.04) * grazing + fit.zw, vec2f(0.0));
-    let once = shading.f0 * table.x + shading.f90 * table.y;
+    // The metal in rgb and the non-metal in w. Mixing their results, and not their colours, loses nothing either.
+    let f0 = vec4f(sample.base_color, 0.04 * sample.specular);
+    let f90 = vec4f(vec3f(1.0), sample.specular);
+    let once = f0 * table.x + f90 * table.y;
     let lost = 1.0 - table.x - table.y;
-    let mean_fresnel = mix(shading.f0, vec3f(shading.f90), 1.0 / 21.0);
+    let mean_fresnel = mix(f0, f90, 1.0 / 21.0);
     let again = lost * once * mean_fresnel / (1.0 - mean_fresnel * lost);
+    let scattered = mix(vec3f(again.w), again.rgb, sample.metallic) + shading.diffuse * (1.0 - once.w - again.w);
 
     // A rough lobe leans from the mirror direction towards the normal.
     let mirror = maq_unit(mix(reflect(-shading.eye, shading.normal), shading.normal, shading.alpha2));
-    return once * maq_sky_radiance(mirror, roughness) + (again + shading.diffuse * (1.0 - once - again)) * maq_sky_diffuse(shading.normal);
+    let mirrored = mix(vec3f(once.w), once.rgb, sample.metallic) * maq_sky_radiance(mirror, sample.roughness);
+    return mirrored + scattered * maq_sky_diffuse(shading.normal);
 }
