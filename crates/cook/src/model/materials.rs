@@ -1,6 +1,6 @@
 //! Cooks materials for the built-in shaders, writing only what differs from those shaders' defaults.
 
-use glam::{Mat2, Vec2, Vec4};
+use glam::{Mat2, Vec2, Vec3, Vec4};
 use maquette_format::{
     self as format, AssetName, Blend, ColorSpace, Cull, Param, Problem, ProblemKind, Result,
     property::Property, shader_form::shader_name,
@@ -10,6 +10,7 @@ use super::{
     images::{Images, Recipe, Wanted},
     names,
     pixels::{self, Coverage},
+    sheen,
     source::*,
 };
 use crate::Job;
@@ -83,6 +84,12 @@ fn draft<'a>(source: &'a Material, images: &Images, job: &Job) -> (format::Mater
 
     let (mut base_color, mut metallic, mut roughness) =
         (source.base_color, source.metallic, source.roughness);
+    if let Some((color, map, fibres)) = &source.sheen {
+        let [base, map] = [&source.base_color_texture, map].map(|map| {
+            found(map).and_then(|map| images.pixels(map.image)).map_or(Vec3::ONE, pixels::mean_color)
+        });
+        base_color = sheen::fold(base_color.truncate(), base, color * map, *fibres).extend(base_color.w);
+    }
     let (base, opacity) = (source.base_color_texture.as_ref(), found(&source.opacity_texture));
     let specular_map =
         source.specular_glossiness.as_ref().and_then(|(color, map)| Some((color, found(map)?)));

@@ -12,6 +12,7 @@ mod meshes;
 mod names;
 mod pixels;
 mod shading;
+mod sheen;
 mod slots;
 pub mod source;
 mod space;

@@ -24,6 +24,14 @@ pub fn component_index(image: &RgbaImage, component: Component) -> usize {
     }
 }
 
+/// In linear light, of an image in sRGB.
+pub fn mean_color(image: &RgbaImage) -> Vec3 {
+    let linear: [f32; 256] = std::array::from_fn(|byte| srgb_to_linear(byte as f32 / 255.0));
+    let colors =
+        image.pixels().map(|pixel| Vec3::from([0, 1, 2].map(|at| linear[usize::from(pixel[at])])).as_dvec3());
+    (colors.sum::<glam::DVec3>() / image.pixels().len() as f64).as_vec3()
+}
+
 /// How an image's opacities are spread.
 #[derive(PartialEq)]
 pub enum Coverage {

@@ -241,6 +241,8 @@ pub struct Material {
     /// For the specular-glossiness model, where `base_color` is the diffuse colour and `roughness` is 1 − glossiness:
     /// the specular colour, and a texture with that in RGB and glossiness in alpha.
     pub specular_glossiness: Option<(Vec3, Option<Texture>)>,
+    /// The colour of cloth's fibres, its map, and their roughness.
+    pub sheen: Option<(Vec3, Option<Texture>, f32)>,
     pub custom: Named<Value>,
 }
 
@@ -269,6 +271,7 @@ impl Default for Material {
             metallic_texture: None,
             occlusion_texture: None,
             specular_glossiness: None,
+            sheen: None,
             custom: Named::new(),
         }
     }
@@ -286,7 +289,8 @@ impl Material {
             &self.metallic_texture,
             &self.occlusion_texture,
         ];
-        maps.into_iter().chain(self.specular_glossiness.iter().map(|(_, texture)| texture)).flatten()
+        let maps = maps.into_iter().chain(self.sheen.iter().map(|(_, texture, _)| texture));
+        maps.chain(self.specular_glossiness.iter().map(|(_, texture)| texture)).flatten()
     }
 
     /// The roughness whose highlight is as wide as a Blinn-Phong one. A black highlight makes the surface matte.

@@ -170,3 +170,28 @@ fn settings_outrank_objects_which_outrank_materials_in_replacing_a_slot() {
     assert_eq!(replacements(&file, &[]), ["fur (thing): wet.material.toml", "fur: own.material.toml"]);
     assert_eq!(replacements(&file, &[("fur", "set.material.toml")]), ["fur: set.material.toml"; 2]);
 }
+
+#[test]
+fn sheen_becomes_colour_whether_it_comes_from_factors_or_from_maps() {
+    let cloth = |pbr: Value, sheen: Value, images: &[&[u8]]| {
+        let made = cooked(
+            json!({ "pbrMetallicRoughness": pbr, "extensions": { "KHR_materials_sheen": sheen } }),
+            images,
+        );
+        glam::Vec3::from_slice(numbers(&made.material(0), "base_color"))
+    };
+    let (grey, blue) = (
+        json!({ "baseColorFactor": [0.2, 0.2, 0.2, 1] }),
+        json!({ "sheenColorFactor": [0, 0, 1], "sheenRoughnessFactor": 0.6 }),
+    );
+    // What the fibres reflect does not reach the cloth below them.
+    let plain = cloth(grey.clone(), blue.clone(), &[]);
+    let share = plain.z - plain.x;
+    assert!((0.15..0.4).contains(&share), "{share}");
+    assert_near([plain.x, plain.y], [0.2 * (1.0 - share); 2]);
+
+    let mapped = json!({ "sheenColorFactor": [1, 1, 1], "sheenColorTexture": { "index": 0 }, "sheenRoughnessFactor": 0.6 });
+    assert_near(cloth(grey, mapped, &[&png([0, 0, 255, 255])]).to_array(), plain.to_array());
+    let factor = cloth(json!({ "baseColorTexture": { "index": 0 } }), blue, &[&png([124, 124, 124, 255])]);
+    assert!((factor * 0.2).abs_diff_eq(plain, 0.005), "{factor}");
+}
