@@ -11,4 +11,5 @@ mod game;
 mod inspect;
 mod manual;
 mod pictures;
+mod rendering;
 mod shipping;

@@ -2,10 +2,19 @@
 
 mod animator;
 mod canvas;
+mod debug_views;
+mod environment;
 mod figure;
 mod inheritance;
+mod lights;
+mod lods;
+mod materials;
+mod optics;
 mod parameters;
+mod picking;
 mod post_process;
+mod shadows;
 mod skinning;
+mod ssao;
 mod stage;
 mod streams;
