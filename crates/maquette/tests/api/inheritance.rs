@@ -258,7 +258,8 @@ fn an_edit_writes_only_the_rows_of_its_subtree() {
         group
     });
     let (group, other) = (groups[40], groups[70]);
-    let edits: [&dyn Fn(&mut Scene) -> maquette::Result<()>; 5] = [
+    type Edit<'a> = &'a dyn Fn(&mut Scene) -> maquette::Result<()>;
+    let edits: [Edit; 5] = [
         &|scene| scene.set_param(group, "roughness", 0.1),
         &|scene| scene.set_parent(group, other),
         &|scene| scene.clear_param(group, "roughness"),
