@@ -14,6 +14,7 @@ const TOOLS_ONLY: &[&str] = &[
     "egui",
     "gltf",
     "image",
+    "lz4_flex",
     "meshopt",
     "roxmltree",
     "toml_edit",

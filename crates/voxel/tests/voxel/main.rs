@@ -1,0 +1,1 @@
+//! Voxel worlds against brute force.
