@@ -20,6 +20,8 @@ impl AssetName {
         let spelling: Arc<str> = if untidy { tidy(text).into() } else { text.into() };
         let key = if spelling.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
             spelling.clone()
+        } else if spelling.is_ascii() {
+            spelling.to_ascii_lowercase().into()
         } else {
             spelling.nfd().flat_map(char::to_lowercase).nfc().collect::<String>().into()
         };

@@ -231,8 +231,8 @@ impl Mesh {
             let cause = format!("{count} corners do not make whole {}", self.topology.as_str());
             return Err(Problem::invalid(cause, format!("use a multiple of {per_shape}")));
         }
-        match indices.iter().max() {
-            Some(&index) if index as usize >= vertices => Err(Problem::invalid(
+        match indices.iter().copied().reduce(u32::max) {
+            Some(index) if index as usize >= vertices => Err(Problem::invalid(
                 format!("index {index} is past the mesh's {vertices} vertices"),
                 "count vertices from 0",
             )),

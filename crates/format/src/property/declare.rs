@@ -59,7 +59,7 @@ macro_rules! component {
                             $(let value = &*$crate::component!(@widen $shown value);)?
                             read_field(&mut self.$field, name, value, unknown)?
                         })*
-                        _ => unknown.push(Misfit::unknown(name, NAMES)),
+                        _ => unknown.push(Misfit::undeclared(name, NAMES)),
                     }
                 }
                 Ok(())
@@ -78,6 +78,10 @@ macro_rules! component {
                         .map_err(|misfit| misfit.under(stringify!($field)))?;
                 )*
                 Ok(())
+            }
+
+            fn follow(&mut self, old: &Self, new: &Self) {
+                $(self.$field.follow(&old.$field, &new.$field);)*
             }
 
             fn field(&self, path: &[&str]) -> Option<$crate::Value> {

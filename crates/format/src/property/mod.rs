@@ -53,12 +53,27 @@ pub struct Field {
 #[derive(Clone, Debug)]
 pub struct Misfit {
     pub path: Vec<String>,
-    problem: Problem,
+    fault: Fault,
+}
+
+#[derive(Clone, Debug)]
+enum Fault {
+    Worded(Problem),
+    /// The last step of the path is none of these. Loading skips such fields, so the search for a near one waits.
+    Unknown(&'static [&'static str]),
+}
+
+fn unknown_field(name: &str, known: &[&str]) -> Problem {
+    let fix = match nearest_name(name, known.iter().copied()) {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None => format!("remove it, or use one of: {}", known.join(", ")),
+    };
+    Problem::new(ProblemKind::Unknown, "unknown field", fix).warning()
 }
 
 impl Misfit {
     pub fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { path: Vec::new(), problem: Problem::invalid(cause, fix) }
+        Self { path: Vec::new(), fault: Fault::Worded(Problem::invalid(cause, fix)) }
     }
 
     pub fn expected(what: &str, found: &Value, example: &str) -> Self {
@@ -70,14 +85,12 @@ impl Misfit {
 
     /// The warning for a field `name` that is none of `known`.
     pub fn unknown(name: &str, known: &[&str]) -> Self {
-        let fix = match nearest_name(name, known.iter().copied()) {
-            Some(nearest) => format!("did you mean `{nearest}`?"),
-            None => format!("remove it, or use one of: {}", known.join(", ")),
-        };
-        Self {
-            path: vec![name.into()],
-            problem: Problem::new(ProblemKind::Unknown, "unknown field", fix).warning(),
-        }
+        Self { path: vec![name.into()], fault: Fault::Worded(unknown_field(name, known)) }
+    }
+
+    /// The same for a component's fields, at no cost until it is shown.
+    pub fn undeclared(name: &str, declared: &'static [&'static str]) -> Self {
+        Self { path: vec![name.into()], fault: Fault::Unknown(declared) }
     }
 
     /// The same misfit, seen from the table that holds it under `name`.
@@ -89,10 +102,14 @@ impl Misfit {
 
 impl From<Misfit> for Problem {
     fn from(misfit: Misfit) -> Self {
+        let problem = match misfit.fault {
+            Fault::Worded(problem) => problem,
+            Fault::Unknown(known) => unknown_field(misfit.path.last().map_or("", String::as_str), known),
+        };
         if misfit.path.is_empty() {
-            misfit.problem
+            problem
         } else {
-            misfit.problem.within(format_args!("`{}`", misfit.path.join(".")))
+            problem.within(format_args!("`{}`", misfit.path.join(".")))
         }
     }
 }
@@ -103,7 +120,7 @@ pub type Fit = Result<(), Misfit>;
 pub type AssetVisitor<'a> = dyn FnMut(&[&str], Kind, &AssetName) + 'a;
 
 /// A type that a property can have.
-pub trait Property: Sized {
+pub trait Property: Clone + PartialEq {
     fn kind() -> Type;
 
     /// Takes `value` in. A table changes only the fields that it names; those that do not exist go to `unknown`.
@@ -115,6 +132,13 @@ pub trait Property: Sized {
     /// Checks what the type alone does not: that numbers are finite and in range.
     fn check(&self) -> Fit {
         Ok(())
+    }
+
+    /// Makes the changes that lead from `old` to `new`, and keeps whatever else `self` has come to differ in.
+    fn follow(&mut self, old: &Self, new: &Self) {
+        if old != new {
+            self.clone_from(new);
+        }
     }
 
     /// A field by name, at its default too; nothing for a type without fields.
