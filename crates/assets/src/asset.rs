@@ -45,13 +45,13 @@ impl<T> Drop for Version<T> {
 }
 
 impl<T> Asset<T> {
-    pub(crate) fn new(name: AssetName, data: T, dependencies: Vec<Held>) -> Self {
-        let current = RwLock::new(Version { data: Arc::new(data), _dependencies: dependencies });
+    pub(crate) fn new(name: AssetName, data: Arc<T>, dependencies: Vec<Held>) -> Self {
+        let current = RwLock::new(Version { data, _dependencies: dependencies });
         Self(Arc::new(Shared { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), name, current }))
     }
 
-    pub(crate) fn replace(&self, data: T, dependencies: Vec<Held>) {
-        let version = Version { data: Arc::new(data), _dependencies: dependencies };
+    pub(crate) fn replace(&self, data: Arc<T>, dependencies: Vec<Held>) {
+        let version = Version { data, _dependencies: dependencies };
         *self.0.current.write().unwrap_or_else(PoisonError::into_inner) = version;
     }
 

@@ -1,11 +1,31 @@
 //! What differs between the kinds of asset when they are loaded.
 
 use maquette_format::{
-    AssetName, Clip, Cooked, Game, Image, Kind, Level, Material, Mesh, Model, Result, Shader, Skeleton, Sky,
-    builtin, property::Property,
+    AssetName, Clip, Construct, Cooked, Game, Image, Kind, Level, Material, Mesh, Model, NodeDesc, Result,
+    Shader, Skeleton, Sky, builtin, property::Property,
 };
 
-use crate::{Assets, asset::Held};
+use crate::Assets;
+
+/// Evaluates `$body` with `$T` standing for the type of the kind `$kind`, if [`Assets`] holds that kind.
+macro_rules! for_kind {
+    ($kind:expr, $T:ident => $body:expr) => {
+        for_kind!($kind, $T => $body, Mesh Image Sky Shader Skeleton Clip Material Model Construct Level Game)
+    };
+    ($kind:expr, $T:ident => $body:expr, $($name:ident)*) => {
+        match $kind {
+            $(maquette_format::Kind::$name => {
+                type $T = maquette_format::$name;
+                Some($body)
+            })*
+            #[allow(unreachable_patterns)]
+            _ => None,
+        }
+    };
+}
+pub(crate) use for_kind;
+
+type Visit<'a> = dyn FnMut(Kind, &AssetName) + 'a;
 
 /// The kinds of asset that [`Assets`] holds. Only the engine implements it.
 pub trait AssetKind: Cooked {
@@ -24,15 +44,13 @@ pub trait AssetKind: Cooked {
     #[doc(hidden)]
     fn complete(&mut self) {}
 
-    /// Loads what it names. Failures are left for the asset's user to meet, who knows what to do without.
+    /// Each asset that it names, which is preloaded with it.
     #[doc(hidden)]
-    fn dependencies(&self, _assets: &mut Assets) -> Vec<Held> {
-        Vec::new()
-    }
-}
+    fn visit_needs(&self, _visit: &mut Visit) {}
 
-fn hold<T: AssetKind>(assets: &mut Assets, name: &AssetName) -> Option<Held> {
-    Some(assets.load::<T>(name.clone()).ok()?.0)
+    /// The kinds among its needs that are loaded with it, and stay loaded while it does.
+    #[doc(hidden)]
+    const HOLDS: &[Kind] = &[];
 }
 
 impl AssetKind for Mesh {
@@ -56,24 +74,43 @@ impl AssetKind for Material {
         builtin::material(name).map(Ok)
     }
 
-    fn dependencies(&self, assets: &mut Assets) -> Vec<Held> {
-        let mut held = Vec::new();
-        self.visit_assets(&mut Vec::new(), &mut |_, kind, name| {
-            held.extend(if kind == Kind::Shader {
-                hold::<Shader>(assets, name)
-            } else {
-                hold::<Image>(assets, name)
-            });
-        });
-        held
+    fn visit_needs(&self, visit: &mut Visit) {
+        self.visit_assets(&mut Vec::new(), &mut |_, kind, name| visit(kind, name));
     }
+
+    const HOLDS: &[Kind] = &[Kind::Shader, Kind::Image];
 }
 
 impl AssetKind for Model {
-    fn dependencies(&self, assets: &mut Assets) -> Vec<Held> {
-        let mut held: Vec<_> = self.meshes.iter().filter_map(|name| hold::<Mesh>(assets, name)).collect();
-        held.extend(self.slots.iter().filter_map(|slot| hold::<Material>(assets, &slot.material)));
-        held
+    fn visit_needs(&self, visit: &mut Visit) {
+        for kind in [Kind::Mesh, Kind::Material, Kind::Skeleton, Kind::Clip] {
+            self.parts_of_kind(kind).into_iter().for_each(|name| visit(kind, name));
+        }
+        self.slots.iter().flat_map(|slot| &slot.replacement).for_each(|name| visit(Kind::Material, name));
+    }
+
+    const HOLDS: &[Kind] = &[Kind::Mesh, Kind::Material];
+}
+
+impl AssetKind for Construct {
+    fn visit_needs(&self, visit: &mut Visit) {
+        self.nodes.iter().for_each(|node| visit_needs_of_node(&node.properties, visit));
+    }
+}
+
+impl AssetKind for Level {
+    fn visit_needs(&self, visit: &mut Visit) {
+        self.environment.visit_assets(&mut Vec::new(), &mut |_, kind, name| visit(kind, name));
+        self.nodes.iter().for_each(|node| visit_needs_of_node(&node.properties, visit));
+    }
+}
+
+fn visit_needs_of_node(node: &NodeDesc, visit: &mut Visit) {
+    node.visit_assets(&mut Vec::new(), &mut |_, kind, name| visit(kind, name));
+    // A clip without a dot in its name is one of the model's own, which come with the model.
+    if let Some(animation) = node.animation.as_ref().filter(|animation| animation.clip.contains('.')) {
+        let clip = AssetName::new(&animation.clip);
+        visit(Kind::Clip, &if clip.split().1.is_some() { clip } else { clip.with_part("clip", "@0") });
     }
 }
 
@@ -86,5 +123,4 @@ impl AssetKind for Sky {
 impl AssetKind for Image {}
 impl AssetKind for Skeleton {}
 impl AssetKind for Clip {}
-impl AssetKind for Level {}
 impl AssetKind for Game {}

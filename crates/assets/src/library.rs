@@ -1,46 +1,43 @@
-//! Finds cooked assets by name across a stack of mounts; the last mount that has the name wins.
+//! Hands out assets by name.
 //!
 //! Only weak references are kept here, so each asset is loaded once and lives as long as its users do.
 
-use std::{
-    any::Any,
-    collections::BTreeMap,
-    path::PathBuf,
-    sync::{Arc, Weak},
-};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
-use foldhash::HashMap;
-use maquette_format::{
-    AssetName, Kind, Model, Problem, ProblemKind, Ref, Result, Shader, builtin, decode, nearest_name,
-    shader_form,
-};
+use maquette_format::{AssetName, Kind, Model, Problem, ProblemKind, Ref, Result, Shader, shader_form};
 
-use crate::{Asset, AssetKind, FolderMount, Mount, asset::Held};
+use crate::{
+    Asset, AssetKind, Mount,
+    asset::Held,
+    kinds::for_kind,
+    preload::Workers,
+    reader::{Reader, index_of_part, part_at},
+    reload::Changes,
+    weak_table::WeakTable,
+};
 
 /// Loads cooked assets, and takes those that game code makes.
 #[derive(Default)]
 pub struct Assets {
-    mounts: Vec<Box<dyn Mount>>,
-    live: HashMap<(Kind, AssetName), Weak<dyn Any + Send + Sync>>,
-    /// How many entries `live` may have before the dead ones are dropped.
-    sweep_at: usize,
+    pub(crate) reader: Reader,
+    pub(crate) workers: Workers,
+    pub(crate) changes: Changes,
+    live: WeakTable,
     /// Built-in shaders stay, because their pipelines are costly to make again.
     pinned: Vec<Held>,
-    replaced: Vec<(Kind, u64)>,
 }
 
 impl Assets {
-    /// Reads assets from a folder that `maquette cook` wrote, a game's `.maquette/cooked`. The last mount wins.
-    pub fn mount(&mut self, folder: impl Into<PathBuf>) -> Result<()> {
-        let folder = folder.into();
-        folder.read_dir().map_err(|error| Problem::io("read", &folder, &error))?;
-        self.push_mount(FolderMount(folder));
+    /// Reads assets from a bundle that `maquette pack` wrote, or from a game's `.maquette/cooked` folder. The last
+    /// mount wins, for assets that are not loaded yet.
+    pub fn mount(&mut self, path: impl Into<PathBuf>) -> Result<()> {
+        self.reader.push(crate::mount::open(path.into())?);
         Ok(())
     }
 
     #[doc(hidden)]
     pub fn push_mount(&mut self, mount: impl Mount + 'static) {
-        self.mounts.push(Box::new(mount));
+        self.reader.push(Arc::new(mount));
     }
 
     /// The asset of that name, which is read unless it is loaded already.
@@ -50,8 +47,8 @@ impl Assets {
             return Ok(asset);
         }
         let data = match T::builtin(&name, self) {
-            Some(made) => made?,
-            None => self.read(&name)?,
+            Some(made) => Arc::new(made?),
+            None => self.reader.read(&name).inspect_err(|_| self.changes.wait_for(T::KIND, &name, None))?,
         };
         let asset = self.register(name.clone(), data);
         if T::KIND == Kind::Shader && name.is_builtin() {
@@ -71,12 +68,12 @@ impl Assets {
         }
         asset.validate().map_err(|problem| problem.in_file(&name))?;
         asset.complete();
-        let Some(old) = self.find::<T>(&name) else { return Ok(self.register(name, asset)) };
-        let dependencies = asset.dependencies(self);
-        old.replace(asset, dependencies);
-        if !self.replaced.contains(&(T::KIND, old.id())) {
-            self.replaced.push((T::KIND, old.id()));
-        }
+        let Some(old) = self.find::<T>(&name) else {
+            let new = self.register(name.clone(), Arc::new(asset));
+            self.announce(T::KIND, &name);
+            return Ok(new);
+        };
+        self.replace(&old, &name, Arc::new(asset));
         Ok(old)
     }
 
@@ -100,63 +97,47 @@ impl Assets {
     /// How many distinct assets of each kind are loaded.
     pub fn loaded(&self) -> BTreeMap<&'static str, usize> {
         let mut counts = BTreeMap::new();
-        for ((kind, _), _) in self.live.iter().filter(|(_, asset)| asset.strong_count() > 0) {
-            *counts.entry(kind.as_str()).or_default() += 1;
-        }
+        self.live.kinds().for_each(|kind| *counts.entry(kind.as_str()).or_default() += 1);
         counts
     }
 
-    /// Takes one of the kinds and ids of the assets that have been replaced.
-    #[doc(hidden)]
-    pub fn pop_replaced(&mut self) -> Option<(Kind, u64)> {
-        self.replaced.pop()
+    pub(crate) fn find<T: AssetKind>(&self, name: &AssetName) -> Option<Asset<T>> {
+        self.live.get(T::KIND, name).map(Asset)
     }
 
-    fn find<T: AssetKind>(&self, name: &AssetName) -> Option<Asset<T>> {
-        self.live.get(&(T::KIND, name.clone()))?.upgrade()?.downcast().ok().map(Asset)
-    }
-
-    fn register<T: AssetKind>(&mut self, name: AssetName, data: T) -> Asset<T> {
-        let dependencies = data.dependencies(self);
+    fn register<T: AssetKind>(&mut self, name: AssetName, data: Arc<T>) -> Asset<T> {
+        let dependencies = self.load_dependencies(&name, &*data);
         let asset = Asset::new(name.clone(), data, dependencies);
-        if self.live.len() >= self.sweep_at {
-            self.live.retain(|_, asset| asset.strong_count() > 0);
-            self.sweep_at = 2 * self.live.len() + 64;
-        }
-        self.live.insert((T::KIND, name), Arc::downgrade(&asset.0) as _);
+        self.live.insert(T::KIND, name, &asset.0);
         asset
     }
 
-    fn read<T: AssetKind>(&self, name: &AssetName) -> Result<T> {
-        for mount in self.mounts.iter().rev() {
-            if let Some(bytes) = mount.read(name)? {
-                return decode(name, &bytes);
-            }
+    /// Failures are left for the asset's user to meet, who knows what to do without.
+    pub(crate) fn load_dependencies<T: AssetKind>(&mut self, owner: &AssetName, data: &T) -> Vec<Held> {
+        let mut held = Vec::new();
+        if T::HOLDS.is_empty() {
+            return held;
         }
-        let fix = match nearest_name(name.as_str(), builtin::names(T::KIND)) {
-            Some(nearest) => format!("did you mean {nearest}?"),
-            None => "check its path from assets/ and that it cooks; game code must keep the handle of what it adds".into(),
-        };
-        Err(Problem::new(ProblemKind::NotFound, format!("there is no such {}", T::KIND), fix).in_file(name))
+        data.visit_needs(&mut |kind, name| {
+            if T::HOLDS.contains(&kind) {
+                match for_kind!(kind, U => self.load::<U>(name.clone()).map(|asset| asset.0 as Held)) {
+                    Some(Ok(asset)) => held.push(asset),
+                    _ => self.changes.wait_for(kind, name, Some((T::KIND, owner.clone()))),
+                }
+            }
+        });
+        held
     }
 
     /// Turns `file#kind/@2` into that part's own name.
-    fn resolve_index(&self, kind: Kind, name: AssetName) -> Result<AssetName> {
-        let (file, Some((_, part))) = name.split() else { return Ok(name) };
-        let Some(index) = part.strip_prefix('@').and_then(|index| index.parse::<usize>().ok()) else {
-            return Ok(name);
-        };
+    fn resolve_index(&mut self, kind: Kind, name: AssetName) -> Result<AssetName> {
+        let Some((file, index)) = index_of_part(&name) else { return Ok(name) };
+        // Another version of the file may have another part in that place.
+        self.changes.wait_for(kind, &file, None);
         // Read and not loaded: loading would bring in all of its meshes and images.
-        let file = AssetName::new(file);
-        let model = self
-            .find::<Model>(&file)
-            .map_or_else(|| self.read(&file).map(Arc::new), |model| Ok(model.get()))?;
-        let parts = model.parts_of_kind(kind);
-        parts.get(index).map(|&part| part.clone()).ok_or_else(|| {
-            let cause = format!("the file has {} of the kind {kind}", parts.len());
-            Problem::new(ProblemKind::NotFound, cause, "count from @0; `maquette inspect` lists them")
-                .in_file(&name)
-        })
+        let model =
+            self.find::<Model>(&file).map_or_else(|| self.reader.read(&file), |model| Ok(model.get()))?;
+        part_at(&model, kind, index).map_err(|problem| problem.in_file(&name))
     }
 }
 

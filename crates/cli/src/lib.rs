@@ -3,8 +3,12 @@
 //! It exits with 0 when done, 1 when the input is at fault, and 2 for wrong usage. Messages go to standard error,
 //! so that with `--json` standard output is one JSON object and nothing else.
 
+mod bundles;
 mod cook;
 mod inspect;
+pub mod live;
+mod pack;
+mod progress;
 mod run;
 mod viewer;
 
@@ -22,8 +26,10 @@ enum Command {
     Cook(cook::CookArgs),
     /// Finds broken references, wrong letter case and unfit shader inputs; writes nothing
     Check(cook::CheckArgs),
-    /// Shows what the engine makes of a model or an image
+    /// Shows what the engine makes of a model or an image, or lists a bundle
     Inspect(inspect::Args),
+    /// Makes a folder that runs alone, or a patch or a mod for one
+    Pack(pack::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -32,6 +38,7 @@ pub fn main() -> ExitCode {
         Command::Run(args) => run::run(args),
         Command::Cook(args) => cook::cook(&args),
         Command::Check(args) => cook::check(&args),
+        Command::Pack(args) => pack::run(args).map(|()| ExitCode::SUCCESS),
         Command::Inspect(args) => inspect::run(args).map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|problem| {

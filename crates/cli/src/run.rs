@@ -3,14 +3,19 @@
 use std::{
     path::{Path, PathBuf},
     process::ExitCode,
+    time::Duration,
 };
 
 use maquette::{DebugView, Engine, Game};
-use maquette_cook::Project;
-use maquette_format::{AssetName, Problem, Result};
-use maquette_player::{Flags, mount_game, play};
+use maquette_cook::{Drafts, Project, Report, Watch};
+use maquette_format::{AssetName, Problem, ProblemKind, Result};
+use maquette_player::{Flags, is_interrupted, mount_mods, play};
 
-use crate::viewer::Viewer;
+use crate::{
+    cook::{NAP, start_watch},
+    live::{Live, announce},
+    viewer::Viewer,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,40 +31,90 @@ pub fn run(Args { path, flags }: Args) -> Result<ExitCode> {
     if path.is_dir() || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
         return run_game(&path, &flags);
     }
-    if flags.level.is_some() {
-        let usage = "--level needs a game's folder, and this is a lone file\n";
+    if flags.level.is_some() || !flags.mods.is_empty() {
+        let usage = "--level and --mod need a game's folder, and this is a lone file\n";
         clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, usage).exit();
     }
+    let (watch, name, warnings) = Watch::lone_file(&path)?;
+    warnings.iter().for_each(Problem::print);
     let mut engine = Engine::new();
-    let mut viewer = Viewer::open(&path, &mut engine)?;
-    let game = Game::default().name(&path.file_name().unwrap_or_default().to_string_lossy());
-    play(&mut engine, &game, &flags, &mut |engine| viewer.update(engine).and_then(|()| debug_keys(engine)))?;
+    let live = Live::mount(watch, &mut engine);
+    let mut viewer = Viewer::open(&name, &mut engine)?;
+    play(&mut engine, &Game::default().name(name.as_str()), &flags, &mut |engine| {
+        if reload(&live, engine) {
+            viewer.take_stock(engine)?;
+        }
+        viewer.update(engine).and_then(|()| debug_keys(engine))
+    })?;
     Ok(ExitCode::SUCCESS)
 }
 
 fn run_game(path: &Path, flags: &Flags) -> Result<ExitCode> {
     let path = path.canonicalize().map_err(|error| Problem::io("read", path, &error))?;
     let project = Project::find(path.parent().filter(|_| path.is_file()).unwrap_or(&path))?;
-    let report = project.cook()?;
+    // A run of a set length is a script's, and nobody is there to mend anything.
+    let is_patient = flags.ticks.is_none();
+    let (watch, report) = start_watch(&project, Drafts::Wanted, is_patient)?;
     report.print_problems();
 
     let mut engine = Engine::new();
-    let game = match mount_game(&mut engine, &project.cooked_folder()) {
-        // The settings did not cook, and the report has said why.
-        Err(_) if report.failed > 0 => return Ok(ExitCode::FAILURE),
-        other => other?,
-    };
+    let live = Live::mount(watch, &mut engine);
+    let mut game = mount_mods(&mut engine, &flags.mods)?;
     let named_by_path =
         path.strip_prefix(project.assets_folder()).ok().filter(|_| path.is_file()).map(Path::to_string_lossy);
-    let level =
-        AssetName::new(flags.level.as_deref().or(named_by_path.as_deref()).unwrap_or(game.start.as_str()));
-    match report.fatal_to(&level) {
-        Some(problem) if report.problems.contains(&problem) => return Ok(ExitCode::FAILURE),
-        Some(problem) => return Err(problem),
-        None => engine.scene().load_level(level)?,
+    let chosen = flags.level.as_deref().or(named_by_path.as_deref()).map(AssetName::new);
+    let level = chosen.as_ref().unwrap_or(game.start.name());
+    if let Err(problem) = load(level, &report, flags, &mut engine) {
+        if !report.problems.contains(&problem) {
+            problem.print();
+        }
+        let is_mistyped = chosen.as_ref().is_some_and(|level| !report.has_level(level));
+        let mended = (is_patient && !is_mistyped).then(|| wait_for_level(chosen, &live, &mut engine));
+        let Some(mended) = mended.transpose()?.flatten() else { return Ok(ExitCode::FAILURE) };
+        game = mended;
     }
-    play(&mut engine, &game, flags, &mut debug_keys)?;
+    play(&mut engine, &game, flags, &mut |engine| {
+        reload(&live, engine);
+        debug_keys(engine)
+    })?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn load(level: &AssetName, report: &Report, flags: &Flags, engine: &mut Engine) -> Result<()> {
+    // A mod may bring the level, or what it lacks.
+    let fault = report.fatal_to(level).filter(|_| flags.mods.is_empty());
+    fault.map_or_else(|| engine.scene().load_level(level.clone()), Err)
+}
+
+/// Loads the level, or else the game's `start`, as soon as it can be played. Returns the game's settings by then,
+/// or nothing if the user gives up.
+fn wait_for_level(chosen: Option<AssetName>, live: &Live, engine: &mut Engine) -> Result<Option<Game>> {
+    is_interrupted();
+    crate::say("waiting for the level to be mended; Ctrl-C stops");
+    while !is_interrupted() {
+        let Some(update) = live.reload(engine, NAP).filter(|update| !update.assets.is_empty()) else {
+            continue;
+        };
+        let game = Game::clone(&*engine.scene().assets().load(Game::ASSET)?.get());
+        match engine.scene().load_level(chosen.as_ref().unwrap_or(game.start.name()).clone()) {
+            Ok(()) => {
+                announce("reloaded", &update.sources);
+                return Ok(Some(game));
+            }
+            // The checks have better words for what is missing.
+            Err(problem) if problem.kind() == ProblemKind::NotFound => {}
+            Err(problem) => problem.print(),
+        }
+    }
+    Ok(None)
+}
+
+/// Returns whether any asset has changed.
+fn reload(live: &Live, engine: &mut Engine) -> bool {
+    let update = live.reload(engine, Duration::ZERO);
+    update
+        .inspect(|update| announce("reloaded", &update.sources))
+        .is_some_and(|update| !update.assets.is_empty())
 }
 
 /// F3 shows the overlay of times, and F4 steps through the debug views.

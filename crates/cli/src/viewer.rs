@@ -1,10 +1,7 @@
 //! Shows a lone model, framed and lit, and plays its clips.
 
-use std::path::Path;
-
 use maquette::{Engine, Handle, Light, Node, NodeDesc, Result};
-use maquette_assets::MemoryMount;
-use maquette_format::Problem;
+use maquette_format::AssetName;
 
 use crate::say;
 
@@ -18,41 +15,54 @@ pub struct Viewer {
     playing: usize,
     /// The file's own lights while they are off. Exporters disagree about units, so they start off.
     lights: Vec<(Handle<Node>, Option<Light>)>,
+    lights_are_on: bool,
 }
 
 impl Viewer {
-    pub fn open(path: &Path, engine: &mut Engine) -> Result<Self> {
-        let (name, cooked) = maquette_cook::cook_lone_file(path)?;
-        cooked.problems.iter().for_each(Problem::print);
+    /// `name` is a model that the engine has mounted.
+    pub fn open(name: &AssetName, engine: &mut Engine) -> Result<Self> {
         engine.always_orbit();
-        let scene = engine.scene();
-        scene.assets().push_mount(cooked.assets.into_iter().collect::<MemoryMount>());
-        let model = scene.spawn(NodeDesc::new().name(name.as_str()).model(name.as_str()))?;
-
-        let clips = scene
-            .model(model)
-            .iter()
-            .flat_map(|model| model.get().clip_names().map(String::from).collect::<Vec<_>>())
-            .collect();
-        let lights = scene.nodes().filter(|&node| scene.desc(node).is_some_and(|desc| desc.light.is_some()));
-        let mut viewer = Self { model, clips, playing: 0, lights: lights.map(|node| (node, None)).collect() };
-        if !viewer.lights.is_empty() {
-            say("L switches the file's own lights on and off");
-            viewer.switch_lights(engine)?;
-        }
-        if !viewer.clips.is_empty() {
-            say("clips (Space plays the next, and then the pose at rest):");
-            viewer
-                .clips
-                .iter()
-                .enumerate()
-                .for_each(|(index, clip)| say(&format!("  @{index} {}", clip.escape_debug())));
-            engine.scene().animator(model)?.play("@0", 0.0)?;
-        }
+        let model = engine.scene().spawn(NodeDesc::new().name(name.as_str()).model(name.as_str()))?;
+        let mut viewer =
+            Self { model, clips: Vec::new(), playing: 0, lights: Vec::new(), lights_are_on: false };
+        viewer.take_stock(engine)?;
         Ok(viewer)
     }
 
+    /// Finds the model's clips and lights, at first and whenever it has been reloaded.
+    pub fn take_stock(&mut self, engine: &mut Engine) -> Result<()> {
+        let (scene, had_lights) = (engine.scene(), !self.lights.is_empty());
+        let is_lit = |node| scene.desc(node).is_some_and(|desc| desc.light.is_some());
+        self.lights.retain(|&(node, _)| scene.contains(node) && !is_lit(node));
+        let lit: Vec<_> = scene.nodes().filter(|&node| is_lit(node)).collect();
+        for node in lit {
+            let mut spare = None;
+            if !self.lights_are_on {
+                scene.edit(node, |desc| spare = desc.light.take())?;
+            }
+            self.lights.push((node, spare));
+        }
+        if !had_lights && !self.lights.is_empty() {
+            say("L switches the file's own lights on and off");
+        }
+
+        let model = scene.model(self.model).map(|model| model.get());
+        let clips: Vec<_> = model.iter().flat_map(|model| model.clip_names()).map(String::from).collect();
+        if clips != self.clips {
+            (self.clips, self.playing) = (clips, 0);
+            if !self.clips.is_empty() {
+                say("clips (Space plays the next, and then the pose at rest):");
+                for (index, clip) in self.clips.iter().enumerate() {
+                    say(&format!("  @{index} {}", clip.escape_debug()));
+                }
+                scene.animator(self.model)?.play("@0", 0.0)?;
+            }
+        }
+        Ok(())
+    }
+
     fn switch_lights(&mut self, engine: &mut Engine) -> Result<()> {
+        self.lights_are_on ^= true;
         self.lights.iter_mut().try_for_each(|(node, spare)| {
             engine.scene().edit(*node, |desc| std::mem::swap(&mut desc.light, spare))
         })

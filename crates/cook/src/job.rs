@@ -11,7 +11,7 @@ use maquette_format::{AssetName, Cooked, Problem, ProblemKind, Result, encode};
 
 use crate::{
     ImportSettings,
-    project::{Digest, digest},
+    project::{Sighting, Stamp, digest},
 };
 
 /// The largest file that the cooker reads.
@@ -26,8 +26,8 @@ pub struct Outcome {
     pub problems: Vec<Problem>,
     /// Every file that was read or looked for in vain.
     pub inputs: Vec<PathBuf>,
-    /// Of the bytes that were read, which the files may no longer hold.
-    pub(crate) digests: HashMap<PathBuf, Digest>,
+    /// What the job saw of each input, which may have changed since.
+    pub(crate) sightings: HashMap<PathBuf, Sighting>,
 }
 
 impl Outcome {
@@ -52,6 +52,8 @@ pub struct Job<'a> {
     /// A game's `assets/`, whose images are cooked by jobs of their own; `None` for a lone file.
     pub assets_folder: Option<&'a Path>,
     pub settings: &'a ImportSettings,
+    /// For a mod, the assets of the game that it is for, which it may name without having their files.
+    pub(crate) released: Option<&'a foldhash::HashSet<AssetName>>,
     outcome: Mutex<Outcome>,
 }
 
@@ -63,7 +65,7 @@ impl<'a> Job<'a> {
         assets_folder: Option<&'a Path>,
         settings: &'a ImportSettings,
     ) -> Self {
-        Self { name, path, root, assets_folder, settings, outcome: Mutex::default() }
+        Self { name, path, root, assets_folder, settings, released: None, outcome: Mutex::default() }
     }
 
     fn record(&self, change: impl FnOnce(&mut Outcome)) {
@@ -72,7 +74,9 @@ impl<'a> Job<'a> {
 
     /// Notes that the result would differ if the file at `path` appeared or changed.
     pub fn depends_on(&self, path: &Path) {
-        self.record(|outcome| outcome.inputs.push(path.into()));
+        self.record(|outcome| {
+            outcome.sightings.entry(path.into()).or_insert_with(|| Sighting::Glanced(Stamp::now(path)));
+        });
     }
 
     /// Reads the source or a file that it names.
@@ -91,7 +95,7 @@ impl<'a> Job<'a> {
         } else {
             let bytes = fs::read(&real).map_err(failed)?;
             let seen = digest(&bytes);
-            self.record(|outcome| _ = outcome.digests.insert(path.into(), seen));
+            self.record(|outcome| _ = outcome.sightings.insert(path.into(), Sighting::Read(seen)));
             return Ok(bytes);
         };
         Err(Problem::new(kind, cause, fix).in_file(path.display()))
@@ -117,8 +121,8 @@ impl<'a> Job<'a> {
         outcome.assets.sort_by(|a, b| a.0.cmp(&b.0));
         outcome.problems.sort_by_cached_key(|problem| (problem.position(), problem.to_string()));
         outcome.problems.dedup();
+        outcome.inputs = outcome.sightings.keys().cloned().collect();
         outcome.inputs.sort();
-        outcome.inputs.dedup();
         outcome
     }
 }

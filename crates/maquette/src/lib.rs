@@ -22,11 +22,11 @@
 //! [`Assets::mount`]. Items that these docs do not show are internal, and may change.
 
 pub use glam;
-pub use maquette_assets::{Asset, AssetKind, Assets};
+pub use maquette_assets::{Asset, AssetKind, Assets, Preload};
 pub use maquette_core::{Bounds, Handle, Ray};
 pub use maquette_format::{
-    Animation, Antialias, Blend, Camera, Clip, ColorSpace, Cull, DebugView, Environment, Falloff, Filter,
-    Fog, Game, Image, Level, Light, LightKind, Material, Mesh, Model, Named, NodeDesc, Param, Problem,
+    Animation, Antialias, Blend, Camera, Clip, ColorSpace, Construct, Cull, DebugView, Environment, Falloff, Filter,
+    Fog, Game, Image, Level, Light, LightKind, Material, Mesh, Model, Named, NodeDesc, Override, Param, Problem,
     ProblemKind, Projection, Quality, Ref, Result, Severity, Shader, Shadows, Sky, Ssao, Texture, Tonemap,
     Value, Window, Wrap,
 };

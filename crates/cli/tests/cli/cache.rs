@@ -101,8 +101,16 @@ fn damage_to_the_cache_is_repaired() {
     assert_eq!(game.cook().counts(), [2, 3, 0]);
     assert!(game.cooked_files() == whole);
     flip(&index);
-    assert_eq!(game.cook().counts(), [5, 0, 0]);
-    assert!(game.cooked_files() == whole);
+    assert!(game.cook().counts()[0] <= 1, "only the last record is lost");
+    let mut random = fastrand::Rng::with_seed(6);
+    for round in 0..10 {
+        let mut bytes = fs::read(&index).unwrap();
+        let at = random.usize(..bytes.len());
+        bytes[at] ^= random.u8(1..);
+        fs::write(&index, if round % 2 == 0 { &bytes } else { &bytes[..at] }).unwrap();
+        assert_eq!([game.cook().counts()[2], game.cook().counts()[0]], [0, 0]);
+        assert!(game.cooked_files() == whole);
+    }
 }
 
 #[test]
@@ -139,19 +147,72 @@ fn cookers_that_run_at_once_or_are_killed_leave_the_same_bytes_as_one_thread() {
 
     fill(&reference, 0);
     maquette().arg("cook").arg(reference.root()).env("RAYON_NUM_THREADS", "1").output().unwrap();
-    for round in 1..8 {
-        // Killed once some outputs are newer than the index; then the sources go back to what the index says.
-        let watched = game.cooked_path(&format!("{}.png", round * 11));
+    let (mut random, whole) = (fastrand::Rng::with_seed(6), reference.cooked_files());
+    for round in 1..=12 {
+        // Killed at some moment after a random output has changed; then some of the sources go back.
+        let watched = game.cooked_path(&format!("{}.png", random.u8(..100)));
         let before = fs::read(&watched).unwrap();
         fill(&game, round);
         let mut cooker = start();
-        while fs::read(&watched).unwrap() == before && cooker.try_wait().unwrap().is_none() {}
+        while round % 4 != 0 && fs::read(&watched).unwrap() == before && cooker.try_wait().unwrap().is_none()
+        {
+        }
+        std::thread::sleep(std::time::Duration::from_micros(
+            random.u64(..if round % 4 == 0 { 20_000 } else { 500 }),
+        ));
         cooker.kill().unwrap();
         cooker.wait().unwrap();
+        let greys = Vec::from_iter((0..100).map(|at| if random.bool() { at } else { at + round }));
+        greys.iter().enumerate().for_each(|(at, &grey)| _ = game.write_image(&format!("{at}.png"), grey));
+        assert_eq!(game.cook().counts()[2], 0);
+        assert!(
+            greys
+                .iter()
+                .enumerate()
+                .all(|(at, &grey)| game.cooked::<Image>(&format!("{at}.png")).mips[0][0] == grey)
+        );
         fill(&game, 0);
         game.cook();
-        assert!(game.cooked_files() == reference.cooked_files());
+        assert!(game.cooked_files() == whole);
     }
+    let size = |game: &Game| fs::metadata(game.root().join(".maquette/index")).unwrap().len();
+    assert!(size(&game) < 2 * size(&reference), "the index is written afresh before it grows far");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_is_an_error_that_leaves_a_source_all_of_its_old_outputs() {
+    let game = Game::new();
+    game.write_model("fox", json!({})).cook();
+    let before = game.cooked_files();
+    // Its meshes would fit, and the model with this custom property does not.
+    game.write_model("fox", json!({ "story": "long ".repeat(20_000) }))
+        .write("maquette.toml", "import.'*'.scale = 2");
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", "trap '' XFSZ; ulimit -f 64; exec \"$0\" cook", env!("CARGO_BIN_EXE_maquette")]);
+    let ran = Ran::from(limited.current_dir(game.root()).output().unwrap());
+    assert!(ran.code == 1 && ran.stderr.contains(".cbor: cannot write"), "{}", ran.stderr);
+    assert!(game.cooked_files() == before);
+    assert_eq!(fs::read_dir(game.root().join(".maquette/unfinished")).unwrap().count(), 0);
+    assert_eq!(game.cook().counts(), [1, 1, 0]);
+}
+
+#[test]
+fn a_moved_file_is_known_by_its_content_through_later_cooks() {
+    let game = small_game();
+    game.write_image("b.png", 2).write_image("twin.png", 1).write_image("lost.png", 3).cook();
+    fs::create_dir(game.path("art")).unwrap();
+    fs::rename(game.path("a.png"), game.path("art/a.png")).unwrap();
+    fs::rename(game.path("b.png"), game.path("c.png")).unwrap();
+    fs::remove_file(game.path("lost.png")).unwrap();
+    let moved = || maquette_cook::Project::find(game.root()).unwrap().moved_files().unwrap();
+    let expected = [("a.png".into(), "art/a.png".into()), ("b.png".into(), "c.png".into())];
+    for round in 0..8 {
+        assert_eq!(moved(), expected);
+        game.write("maquette.toml", format!("import.'*'.scale = {}", round + 2)).cook();
+    }
+    game.write_image("b.png", 4);
+    assert_eq!(moved(), expected[..1]);
 }
 
 #[test]

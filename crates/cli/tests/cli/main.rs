@@ -11,5 +11,7 @@ mod game;
 mod inspect;
 mod manual;
 mod pictures;
+mod reloading;
 mod rendering;
 mod shipping;
+mod watching;

@@ -6,6 +6,7 @@ mod catalog;
 mod params;
 mod references;
 mod shading;
+mod unfolding;
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -13,10 +14,11 @@ use std::{
 };
 
 pub(crate) use catalog::{Catalog, File, Summary};
-use maquette_format::{AssetName, Kind, Level, Problem};
+use maquette_format::{AssetName, Kind, Level, LevelNode, Problem};
 use references::{References, Targets, targets_of};
 use serde::{Deserialize, Serialize};
 use shading::{Shading, Subject};
+use unfolding::Unfolder;
 
 use crate::{
     authored::{Document, GameFile},
@@ -28,28 +30,37 @@ use crate::{
 pub(crate) struct Verdict {
     /// By the file that they are in.
     pub problems: BTreeMap<AssetName, Vec<Problem>>,
-    /// For each level that cannot be played, the first model or mesh that it lacks.
+    /// For each level that cannot be played, the first model, mesh or construct that it lacks.
     pub fatal: BTreeMap<AssetName, Problem>,
+    /// The images that the game's cameras draw to.
+    targets: Targets,
 }
 
 struct Checker<'a> {
     catalog: &'a Catalog<'a>,
     shading: Shading<'a>,
+    unfolder: Unfolder<'a>,
     /// Of every level so far.
     targets: Targets,
     placed_models: HashSet<AssetName>,
     verdict: Verdict,
 }
 
-pub(crate) fn run<'a>(catalog: &'a Catalog<'a>, game: &GameFile) -> Verdict {
+/// Where only some of the files are checked, `earlier` stands for the rest.
+pub(crate) fn run<'a>(catalog: &'a Catalog<'a>, game: &GameFile, earlier: Option<&Verdict>) -> Verdict {
     let (shading, verdict) = (Shading::new(catalog), Verdict::default());
     let mut checker =
-        Checker { catalog, shading, targets: Targets::new(), placed_models: HashSet::new(), verdict };
+        Checker { catalog, shading, unfolder: Unfolder::new(catalog), targets: Targets::new(), placed_models: HashSet::new(), verdict };
+    checker.targets.extend(earlier.iter().flat_map(|earlier| earlier.targets.iter().cloned()));
     catalog.files(SourceKind::Level).for_each(|file| checker.level(file));
+    let placed = checker.unfolder.placed.clone();
+    catalog.files(SourceKind::Construct).for_each(|file| checker.construct(file, placed.contains(file.name)));
     catalog.files(SourceKind::Material).for_each(|file| checker.material(file));
     catalog.files(SourceKind::Model).for_each(|file| checker.model(file, game));
-    checker.import_rules(game);
-    checker.verdict
+    if earlier.is_none() {
+        checker.import_rules(game);
+    }
+    Verdict { targets: checker.targets, ..checker.verdict }
 }
 
 /// Parsed again only when there is a problem to find the line of.
@@ -70,26 +81,59 @@ impl Checker<'_> {
 
     fn level(&mut self, file: &File) {
         let Some(level) = self.catalog.decode::<Level>(file.name) else { return };
-        let (mut findings, mut fatal, targets) =
-            (Findings::default(), Findings::default(), targets_of(&level));
-        References { catalog: self.catalog, targets: &targets, findings: &mut findings }.of_level(&level);
-        params::check_level(&level, &mut self.shading, &mut findings);
+        let (mut findings, mut fatal) = (Findings::default(), Findings::default());
+        let mut nodes = self.unfolder.unfold(&level.nodes, &mut findings);
+        let targets = targets_of(&nodes);
+        let mut references = References { catalog: self.catalog, targets: &targets, findings: &mut findings };
+        references.of(&level.environment, &["environment"]);
+        references.of_written_nodes(&level.nodes);
+        references.of_placed_nodes(&nodes);
         self.targets.extend(targets);
 
-        for node in &level.nodes {
-            let model = node.properties.model.iter().map(|model| (model.name(), Kind::Model));
+        for node in nodes.iter() {
+            let LevelNode { id, properties, .. } = node;
+            let model = properties.model.iter().map(|model| (model.name(), Kind::Model));
             self.placed_models.extend(model.clone().map(|(name, _)| name.clone()));
-            for (name, kind) in model.chain(node.properties.mesh.iter().map(|mesh| (mesh.name(), Kind::Mesh)))
-            {
+            let mesh = properties.mesh.iter().map(|mesh| (mesh.name(), Kind::Mesh));
+            let construct = properties.construct.iter().map(|construct| (construct.name(), Kind::Construct));
+            for (name, kind) in model.chain(mesh).chain(construct) {
                 if fatal.is_empty() && self.catalog.find(name, kind).is_err() {
-                    fatal.error(&["nodes", &node.id, kind.as_str()], || self.catalog.explain(name, kind));
+                    fatal.error(&["nodes", id, kind.as_str()], || self.catalog.explain(name, kind));
                 }
             }
+            if let Some(fault) = self.unfolder.fault(properties).filter(|_| fatal.is_empty()) {
+                fatal.error(&["nodes", id, "construct"], || fault);
+            }
         }
+        self.unfolder.add_overridden_objects(&mut nodes);
+        params::check_nodes(&nodes, &mut self.shading, &mut findings);
+
         let document = document_of(file, !findings.is_empty() || !fatal.is_empty());
         self.record(file.name, findings, document.as_ref());
         let fatal = fatal.into_problems(file.name, document.as_ref());
         self.verdict.fatal.extend(fatal.into_iter().map(|problem| (file.name.clone(), problem)));
+    }
+
+    /// What its shaders are depends on where it stands, so a level that places it has those errors.
+    fn construct(&mut self, file: &File, is_placed: bool) {
+        let Some(construct) = self.catalog.construct(file.name) else { return };
+        let (mut findings, mut in_levels) = (Findings::default(), Findings::default());
+        let if_unplaced = if is_placed { &mut in_levels } else { &mut findings };
+        let mut nodes = self.unfolder.unfold(&construct.nodes, if_unplaced);
+        self.targets.extend(targets_of(&nodes));
+        self.references(&mut findings).of_written_nodes(&construct.nodes);
+        for LevelNode { id, properties, .. } in &construct.nodes {
+            if let Some(fault) = self.unfolder.fault(properties) {
+                findings.error(&["nodes", id, "construct"], || fault);
+            }
+        }
+        if !is_placed {
+            self.references(&mut findings).of_placed_nodes(&nodes);
+            self.unfolder.add_overridden_objects(&mut nodes);
+            params::check_nodes(&nodes, &mut self.shading, &mut findings);
+        }
+        let document = document_of(file, !findings.is_empty());
+        self.record(file.name, findings, document.as_ref());
     }
 
     fn material(&mut self, file: &File) {

@@ -2,10 +2,12 @@
 
 use std::{
     fs::{self, File, Metadata},
-    path::Path,
+    path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
     time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 /// The first 128 bits of a BLAKE3 hash.
@@ -24,7 +26,7 @@ const CLOCK_STEP: Duration = Duration::from_secs(2);
 
 /// A size, and nanoseconds since 1970 of the last change.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-struct Stamp(u64, u64);
+pub(crate) struct Stamp(u64, u64);
 
 impl Stamp {
     fn of(facts: &Metadata) -> Option<Self> {
@@ -39,8 +41,12 @@ impl Stamp {
         Some(Self(facts.len(), changed.as_nanos().try_into().ok()?))
     }
 
-    fn now(path: &Path) -> Option<Self> {
+    pub fn now(path: &Path) -> Option<Self> {
         Self::of(&fs::metadata(path).ok()?)
+    }
+
+    pub fn changed_at(&self) -> u64 {
+        self.1
     }
 
     fn was_settled_at(&self, time: SystemTime) -> bool {
@@ -48,35 +54,68 @@ impl Stamp {
     }
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+/// What a job knew of a file or folder that it depends on.
+#[derive(Clone, Copy)]
+pub(crate) enum Sighting {
+    /// The digest of the bytes that it read.
+    Read(Digest),
+    /// The stamp from before it looked, where it only listed a folder or asked whether a file is there.
+    Glanced(Option<Stamp>),
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) struct Fingerprint {
     /// Of a file's bytes or a folder's names; nothing where there is neither.
     pub content: Option<Digest>,
     /// While the file has this, it has that content.
-    stamp: Option<Stamp>,
+    pub stamp: Option<Stamp>,
 }
 
 impl Fingerprint {
-    /// Of something that a job used after `started`. `read` is the digest of the bytes that the job saw, which
-    /// may have been replaced since.
-    pub fn of_input(path: &Path, root: &Path, read: Option<Digest>, started: SystemTime) -> Self {
-        let content = read.or_else(|| content_of(path, root));
-        Self { content, stamp: Stamp::now(path).filter(|stamp| stamp.was_settled_at(started)) }
-    }
-
-    /// Of a file that the cooker has just written, and that nothing else should write.
-    pub fn of_output(path: &Path, bytes: &[u8]) -> Self {
-        Self { content: Some(digest(bytes)), stamp: Stamp::now(path) }
+    /// Of something that a job used after `started`, and that may have been replaced since.
+    pub fn of_input(path: &Path, root: &Path, seen: Sighting, started: SystemTime) -> Self {
+        let content = if let Sighting::Read(digest) = seen { Some(digest) } else { content_of(path, root) };
+        let stamp = Stamp::now(path);
+        match seen {
+            // Nobody knows which version the job saw, so none may match.
+            Sighting::Glanced(before) if before != stamp => Self { content: Some([0; 2]), stamp: None },
+            _ => Self { content, stamp: stamp.filter(|stamp| stamp.was_settled_at(started)) },
+        }
     }
 
     /// Whether `path` still has this content. If that takes reading it, the stamp is renewed for next time.
-    pub fn still_holds(&mut self, path: &Path, root: &Path) -> bool {
+    pub fn still_holds(&mut self, path: &Path, disk: &Inspector) -> bool {
         if self.stamp.is_some() && self.stamp == Stamp::now(path) {
             return true;
         }
-        let current = Self::of_input(path, root, None, SystemTime::now());
+        let current = disk.fingerprint(path);
         self.stamp = current.stamp.filter(|_| current.content == self.content);
         current.content == self.content
+    }
+}
+
+/// One look at the disk, in which a file or folder is read once however many sources depend on it.
+pub(super) struct Inspector<'a> {
+    /// Nothing outside this folder is read.
+    pub root: &'a Path,
+    seen: Mutex<HashMap<PathBuf, Fingerprint>>,
+}
+
+impl<'a> Inspector<'a> {
+    pub fn new(root: &'a Path) -> Self {
+        Self { root, seen: Mutex::default() }
+    }
+
+    pub fn fingerprint(&self, path: &Path) -> Fingerprint {
+        let seen = || self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = seen().get(path) {
+            return *known;
+        }
+        let (started, content) = (SystemTime::now(), content_of(path, self.root));
+        let print =
+            Fingerprint { content, stamp: Stamp::now(path).filter(|stamp| stamp.was_settled_at(started)) };
+        seen().insert(path.into(), print);
+        print
     }
 }
 
@@ -106,11 +145,26 @@ mod tests {
         let path = root.join("a");
         fs::write(&path, "new").unwrap();
         // The job read other bytes than the file holds, which only reading it again can show.
-        let taken = |started| Fingerprint::of_input(&path, &root, Some(digest(b"old")), started);
-        assert!(!taken(SystemTime::now() - CLOCK_STEP).still_holds(&path, &root));
+        let taken = |started| Fingerprint::of_input(&path, &root, Sighting::Read(digest(b"old")), started);
+        assert!(!taken(SystemTime::now() - CLOCK_STEP).still_holds(&path, &Inspector::new(&root)));
         let mut settled = taken(SystemTime::now() + 2 * CLOCK_STEP);
-        assert!(settled.still_holds(&path, &root));
+        assert!(settled.still_holds(&path, &Inspector::new(&root)));
         fs::write(&path, "newer").unwrap();
-        assert!(!settled.still_holds(&path, &root));
+        assert!(!settled.still_holds(&path, &Inspector::new(&root)));
+    }
+
+    #[test]
+    fn a_file_that_appears_while_a_job_looks_for_it_leaves_the_job_stale() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        let path = root.join("a");
+        let holds = |seen| {
+            Fingerprint::of_input(&path, &root, seen, SystemTime::now())
+                .still_holds(&path, &Inspector::new(&root))
+        };
+        let missing = Sighting::Glanced(Stamp::now(&path));
+        assert!(holds(missing));
+        fs::write(&path, "late").unwrap();
+        assert!(!holds(missing) && holds(Sighting::Glanced(Stamp::now(&path))));
     }
 }

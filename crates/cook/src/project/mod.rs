@@ -1,19 +1,31 @@
 //! A game's folder: finds it, cooks what has changed in it, and checks that its assets fit one another.
 
+mod cooker;
+mod entry;
 mod fingerprint;
 mod index;
+mod ledger;
+mod moved;
+mod overlay;
 mod pass;
 mod report;
 mod store;
 mod walk;
+mod watch;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use fingerprint::{Digest, digest};
-use maquette_format::{Problem, ProblemKind, Result};
+use cooker::Cooker;
+pub(crate) use fingerprint::{Digest, Sighting, Stamp, digest};
+pub(crate) use ledger::Ledger;
+use maquette_format::{AssetName, Problem, ProblemKind, Result};
+pub(crate) use overlay::Overlay;
 use pass::Pass;
-pub use report::Report;
+pub use report::{Progress, Report};
 use store::Store;
+use walk::Listing;
+pub(crate) use walk::is_litter;
+pub use watch::{Drafts, Shelf, Update, Watch};
 
 use crate::authored::GameFile;
 
@@ -53,15 +65,37 @@ impl Project {
         self.root.join(".maquette")
     }
 
+    fn index_path(&self) -> PathBuf {
+        self.cache_folder().join("index")
+    }
+
+    /// Every file under `assets/`, whether it is cooked or not, in name order.
+    pub(crate) fn file_names(&self) -> Result<Vec<AssetName>> {
+        let Listing { files, mut others, .. } = Listing::of(&self.assets_folder(), &self.root)?;
+        others.extend(files.into_iter().map(|file| file.name));
+        others.sort();
+        Ok(others)
+    }
+
+    /// Keeps every cooker waiting until the result is dropped.
+    pub(crate) fn lock_cache(&self) -> Result<impl Sync + use<>> {
+        Store::open(self, &|_| {})
+    }
+
     /// Brings the cooked folder up to date. A bad source fails alone, in the report; the whole cook fails only
     /// for a bad `maquette.toml`, or a folder that cannot be read or written.
     pub fn cook(&self) -> Result<Report> {
-        let store = Store::open(&self.cache_folder(), &self.cooked_folder())?;
-        Pass::new(self, Some(store))?.run()
+        self.cook_showing(&|_| {})
+    }
+
+    /// [`cook`](Self::cook), telling how far it has come.
+    pub fn cook_showing(&self, progress: &(dyn Fn(Progress) + Sync)) -> Result<Report> {
+        let store = Some(Store::open(self, progress)?);
+        Ok(Pass { cooker: &Cooker::new(self)?, store, progress }.run()?.report)
     }
 
     /// Finds what [`cook`](Self::cook) would, and writes nothing. What is not fresh is cooked in memory.
     pub fn check(&self) -> Result<Report> {
-        Pass::new(self, None)?.run()
+        Ok(Pass { cooker: &Cooker::new(self)?, store: None, progress: &|_| {} }.run()?.report)
     }
 }

@@ -1,268 +1,161 @@
 //! One pass over a game's sources, which either writes what it cooks or only checks it.
 
 use std::{
-    collections::{BTreeMap, HashMap, HashSet},
+    borrow::Cow,
     fs,
     path::PathBuf,
-    time::SystemTime,
+    sync::atomic::{AtomicUsize, Ordering},
 };
 
-use maquette_format::{AssetName, Game, Kind, Problem, ProblemKind, Result, encode};
+use foldhash::HashMap;
+use maquette_format::{AssetName, Kind, Result};
 use rayon::prelude::*;
 
 use super::{
-    Digest, Project, Report, digest,
-    fingerprint::Fingerprint,
-    index::{Entry, Index, summarise},
+    Digest, Progress, Report,
+    cooker::{Cooker, Effort, threads},
+    digest,
+    fingerprint::Inspector,
+    index::{Index, Record},
+    ledger::{Ledger, Origin, Row},
     store::Store,
     walk::{Listing, Source},
 };
-use crate::{
-    Compression, ImportSettings, Job, Outcome,
-    authored::GameFile,
-    check::{self, Catalog, File, Verdict},
-    findings::Findings,
-    source::{SourceKind, is_error},
-};
+use crate::check::{self, Catalog, Verdict};
 
-/// Importers and naga recurse, within their limits.
-const STACK_BYTES: usize = 16 << 20;
+/// The checks know these kinds by their summaries alone.
+const BULKY: &[Kind] = &[Kind::Mesh, Kind::Image, Kind::Sky];
+
+/// Cooked bytes that the checks need, where they were not written.
+type Unwritten = HashMap<AssetName, Vec<u8>>;
 
 pub(super) struct Pass<'a> {
-    project: &'a Project,
-    assets: PathBuf,
-    cooked: PathBuf,
+    pub cooker: &'a Cooker,
     /// Nothing for a check.
-    store: Option<Store>,
-    game: GameFile,
-    game_digest: Digest,
-    listing: Listing,
-    old: Index,
+    pub store: Option<Store>,
+    pub progress: &'a (dyn Fn(Progress) + Sync),
 }
 
-/// What became of one source.
-enum Fate {
-    Fresh(Entry),
-    /// With the bytes that the checks need, if they were not written.
-    Cooked(Entry, Vec<(AssetName, Vec<u8>)>),
-    Failed(Vec<Problem>),
+pub(super) struct Passed {
+    pub report: Report,
+    pub ledger: Ledger,
+    pub verdict: Verdict,
+    /// See [`Listing::links`].
+    pub links: Vec<(PathBuf, PathBuf)>,
 }
 
-impl Fate {
-    fn entry(&self) -> Option<&Entry> {
-        if let Self::Fresh(entry) | Self::Cooked(entry, _) = self { Some(entry) } else { None }
-    }
+impl Pass<'_> {
+    pub fn run(self) -> Result<Passed> {
+        threads(0)?.install(|| {
+            let Cooker { project, assets, .. } = self.cooker;
+            let (listing, mut index) =
+                rayon::join(|| Listing::of(assets, &project.root), || Index::read(&project.index_path()));
+            let Listing { files, others, links, warnings } = listing?;
+            let mut rows = self.recall(Source::group(files), &mut index);
+            let unwritten = self.cook_stale(&mut rows)?;
+            let rows = rows.into_iter().map(|row| (row.source.name.clone(), row)).collect();
+            let ledger = Ledger { rows, others: others.into_iter().collect() };
 
-    fn problems(&self) -> &[Problem] {
-        match self {
-            Self::Fresh(entry) | Self::Cooked(entry, _) => &entry.warnings,
-            Self::Failed(problems) => problems,
-        }
-    }
-}
-
-impl<'a> Pass<'a> {
-    pub fn new(project: &'a Project, store: Option<Store>) -> Result<Self> {
-        let (assets, cooked) = (project.assets_folder(), project.cooked_folder());
-        let path = project.root.join(GameFile::NAME);
-        let bytes = fs::read(&path).map_err(|error| Problem::io("read", &path, &error))?;
-        let (game, listing) = (GameFile::parse(&bytes)?, Listing::of(&assets, &project.root)?);
-        let index = Some(project.cache_folder().join("index")).filter(|path| path.is_file());
-        let old = Index::decode(&index.and_then(|path| fs::read(path).ok()).unwrap_or_default());
-        Ok(Self { project, assets, cooked, store, game, game_digest: digest(&bytes), listing, old })
-    }
-
-    pub fn run(self) -> Result<Report> {
-        let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().map_err(|error| {
-            Problem::new(ProblemKind::Io, format!("cannot start threads: {error}"), "close some programs")
-        })?;
-        let fates: Vec<Fate> = pool.install(|| {
-            self.listing.sources.par_iter().map(|source| self.update(source)).collect::<Result<_>>()
-        })?;
-
-        let state = self.state(&fates);
-        let verdict = match &self.old.verdict {
-            Some((checked, verdict)) if *checked == state => verdict.clone(),
-            _ => self.check(&fates),
-        };
-        let report = self.report(&fates, &verdict);
-        if let Some(store) = &self.store {
-            self.finish_folder(store, fates, (state, verdict))?;
-        }
-        Ok(report)
-    }
-
-    fn output_path(&self, name: &AssetName) -> PathBuf {
-        self.cooked.join(name.cooked_file_name())
-    }
-
-    fn update(&self, source: &Source) -> Result<Fate> {
-        if let Some(fault) = &source.fault {
-            return Ok(Fate::Failed(vec![fault.clone().in_file(&source.name)]));
-        }
-        let is_imported = matches!(source.kind, SourceKind::Model | SourceKind::Image);
-        let mut settings =
-            if is_imported { self.game.settings_for(&source.name)? } else { ImportSettings::default() };
-        let settings_digest = digest(format!("{settings:?}").as_bytes());
-        if let Some(entry) = self.fresh_entry(source, settings_digest) {
-            return Ok(Fate::Fresh(entry));
-        }
-        if self.store.is_none() {
-            // These take most of a cook's time, and cannot fail.
-            (settings.compression, settings.lods) = (Compression::None, false);
-        }
-        let started = SystemTime::now();
-        let job =
-            Job::new(source.name.clone(), &source.path, &self.project.root, Some(&self.assets), &settings);
-        let outcome = source.kind.cook(job);
-        if outcome.problems.iter().any(is_error) {
-            return Ok(Fate::Failed(outcome.problems));
-        }
-        self.keep(outcome, settings_digest, started)
-    }
-
-    fn fresh_entry(&self, source: &Source, settings: Digest) -> Option<Entry> {
-        let mut entry =
-            self.old.entries.get(source.name.as_str()).filter(|old| old.settings == settings)?.clone();
-        let root = &self.project.root;
-        let unchanged =
-            entry.inputs.iter_mut().all(|(path, print)| print.still_holds(&root.join(path), root))
-                && entry
-                    .outputs
-                    .iter_mut()
-                    .all(|(asset, print)| print.still_holds(&self.output_path(&asset.name), root));
-        unchanged.then_some(entry)
-    }
-
-    fn keep(&self, outcome: Outcome, settings: Digest, started: SystemTime) -> Result<Fate> {
-        let root = &self.project.root;
-        let input = |path: &PathBuf| {
-            let print = Fingerprint::of_input(path, root, outcome.digests.get(path).copied(), started);
-            (path.strip_prefix(root).unwrap_or(path).into(), print)
-        };
-        let inputs = outcome.inputs.iter().map(input).collect();
-        let (mut outputs, mut unwritten) = (Vec::new(), Vec::new());
-        for (name, bytes) in outcome.assets {
-            let (path, summary) = (self.output_path(&name), summarise(&name, &bytes));
-            if let Some(store) = &self.store {
-                store.write_if_changed(&path, &bytes)?;
+            let state = self.state(&ledger);
+            let known = index.verdict.take().filter(|(checked, _)| *checked == state);
+            let is_news = known.is_none();
+            let verdict = known.map_or_else(|| self.check(&ledger, &unwritten), |(_, verdict)| verdict);
+            let report = Report::of(&ledger, &verdict, &self.cooker.game, &warnings, self.store.is_none());
+            if let Some(store) = self.store {
+                let record = || Record::Verdict(state, Cow::Borrowed(&verdict));
+                store.append(is_news.then(record))?;
+                finish_folder(self.cooker, store, &ledger, index, record())?;
             }
-            let is_loaded =
-                [Kind::Level, Kind::Material, Kind::Model, Kind::Shader].iter().any(|kind| summary.is(*kind));
-            outputs.push((summary, Fingerprint::of_output(&path, &bytes)));
-            if self.store.is_none() && is_loaded {
-                unwritten.push((name, bytes));
+            Ok(Passed { report, ledger, verdict, links })
+        })
+    }
+
+    /// Takes each source's entry out of the index. Those that no longer hold are marked as cooked.
+    fn recall(&self, sources: Vec<Source>, index: &mut Index) -> Vec<Row> {
+        let row = |source: Source| {
+            let entry = index.entries.remove(source.name.as_str()).unwrap_or_default();
+            Row { source, entry, origin: Origin::Cooked }
+        };
+        let (mut rows, cooker) = (sources.into_iter().map(row).collect::<Vec<_>>(), self.cooker);
+        let disk = Inspector::new(&cooker.project.root);
+        rows.par_iter_mut().for_each(|Row { source, entry, origin }| {
+            let before: Vec<_> = entry.fingerprints().copied().collect();
+            if entry.inputs_hold(cooker.recipe(source), &disk) && entry.outputs_hold(&cooker.cooked, &disk) {
+                *origin = if entry.fingerprints().eq(&before) { Origin::Index } else { Origin::Renewed };
             }
-        }
-        Ok(Fate::Cooked(Entry { settings, inputs, outputs, warnings: outcome.problems }, unwritten))
+        });
+        rows
+    }
+
+    fn cook_stale(&self, rows: &mut [Row]) -> Result<Unwritten> {
+        let stale: Vec<_> = rows.iter_mut().filter(|row| row.origin == Origin::Cooked).collect();
+        let (total, done) = (stale.len(), AtomicUsize::new(0));
+        let cook = |row: &mut Row| {
+            let count = |done| (self.progress)(Progress::Cooking { done, total, file: &row.source.name });
+            count(done.load(Ordering::Relaxed));
+            let mut made = self
+                .cooker
+                .cook(&row.source, if self.store.is_some() { Effort::Full } else { Effort::Draft });
+            let mut unwritten = Vec::new();
+            match &self.store {
+                Some(_) if made.entry.failed() => {}
+                Some(store) => self.cooker.keep(store, &row.source.name, &mut made)?,
+                None => {
+                    let outputs = made.entry.outputs.iter().map(|(asset, _)| asset).zip(made.bytes);
+                    let needed = outputs.filter(|(asset, _)| !BULKY.iter().any(|kind| asset.is(*kind)));
+                    unwritten.extend(needed.map(|(asset, bytes)| (asset.name.clone(), bytes)));
+                }
+            }
+            count(done.fetch_add(1, Ordering::Relaxed) + 1);
+            row.entry = made.entry;
+            Ok(unwritten)
+        };
+        // One at a time, since a few neighbours may take longer than all the rest.
+        let unwritten = stale.into_par_iter().with_max_len(1).map(cook).collect::<Result<Vec<_>>>()?;
+        Ok(unwritten.into_iter().flatten().collect())
     }
 
     /// A digest of everything that the checks depend on.
-    fn state(&self, fates: &[Fate]) -> Digest {
-        let mut bytes = bytemuck::bytes_of(&self.game_digest).to_vec();
-        for (source, fate) in self.listing.sources.iter().zip(fates) {
-            bytes.extend([source.name.as_str().as_bytes(), &[0, fate.entry().is_some().into()]].concat());
-            for entry in fate.entry().iter() {
-                let prints = entry
-                    .inputs
-                    .iter()
-                    .map(|input| &input.1)
-                    .chain(entry.outputs.iter().map(|output| &output.1));
-                prints.for_each(|print| bytes.extend(bytemuck::bytes_of(&print.content.unwrap_or_default())));
-            }
+    fn state(&self, ledger: &Ledger) -> Digest {
+        let mut bytes = bytemuck::bytes_of(&self.cooker.game_digest).to_vec();
+        for Row { entry, .. } in ledger.rows.values() {
+            let contents = entry.fingerprints().map(|print| print.content.unwrap_or_default());
+            contents.chain([entry.recipe]).for_each(|part| bytes.extend(bytemuck::bytes_of(&part)));
         }
-        self.listing.others.iter().for_each(|name| bytes.extend(name.as_str().bytes().chain([0])));
+        ledger.others.iter().for_each(|name| bytes.extend(name.as_str().bytes().chain([0])));
         digest(&bytes)
     }
 
-    fn check(&self, fates: &[Fate]) -> Verdict {
-        let unwritten: HashMap<&AssetName, &Vec<u8>> = fates
-            .iter()
-            .flat_map(|fate| if let Fate::Cooked(_, unwritten) = fate { &unwritten[..] } else { &[] })
-            .map(|(name, bytes)| (name, bytes))
-            .collect();
-        let load = |name: &AssetName| match unwritten.get(name) {
-            Some(bytes) => Some(bytes.to_vec()),
-            None => fs::read(self.output_path(name)).ok(),
+    fn check(&self, ledger: &Ledger, unwritten: &Unwritten) -> Verdict {
+        let load = |name: &AssetName| {
+            unwritten.get(name).cloned().or_else(|| fs::read(self.cooker.output_path(name)).ok())
         };
-        let files = self.listing.sources.iter().zip(fates).map(|(source, fate)| File {
-            name: &source.name,
-            path: &source.path,
-            kind: source.kind,
-            failed: fate.entry().is_none(),
-        });
-        let assets =
-            fates.iter().filter_map(Fate::entry).flat_map(|entry| &entry.outputs).map(|output| &output.0);
-        check::run(&Catalog::new(files, assets, &self.listing.others, &load), &self.game)
+        check::run(&Catalog::new(ledger.files(), ledger, &load), &self.cooker.game, None)
     }
+}
 
-    fn report(&self, fates: &[Fate], verdict: &Verdict) -> Report {
-        let mut report = Report::default();
-        let mut problems = Vec::new();
-        let found_in = |name: &AssetName| verdict.problems.get(name).map_or(&[][..], Vec::as_slice);
-        for (source, fate) in self.listing.sources.iter().zip(fates) {
-            let own: Vec<&Problem> = fate.problems().iter().chain(found_in(&source.name)).collect();
-            match fate {
-                _ if own.iter().copied().any(is_error) => report.failed += 1,
-                Fate::Fresh(_) => report.fresh += 1,
-                _ => report.cooked += 1,
-            }
-            if source.kind == SourceKind::Level {
-                let unreadable = fate.problems().iter().find(|problem| is_error(problem));
-                report
-                    .levels
-                    .insert(source.name.clone(), unreadable.or(verdict.fatal.get(&source.name)).cloned());
-            }
-            problems.extend(own);
-        }
-        let start = self.check_start(&report);
-        let of_game: Vec<&Problem> =
-            self.game.warnings.iter().chain(found_in(&GameFile::NAME.into())).chain(&start).collect();
-        report.failed += usize::from(of_game.iter().copied().any(is_error));
+/// Writes the settings, removes what no source made, and completes the index. `old` has what is left of it: the
+/// entries of sources that are gone.
+fn finish_folder(cooker: &Cooker, store: Store, ledger: &Ledger, old: Index, verdict: Record) -> Result<()> {
+    cooker.keep_game(&store)?;
+    let outputs = ledger.rows.values().flat_map(|row| &row.entry.outputs).map(|output| &output.0.name);
+    let (settings, _) = cooker.game_asset();
+    let made: Vec<_> = outputs.chain([&settings]).collect();
+    store.remove_all_but(&cooker.cooked, &made.into_par_iter().map(AssetName::cooked_file_name).collect())?;
 
-        // A broken library gives the same error in each shader that imports it.
-        let mut seen = HashSet::new();
-        let all = of_game.into_iter().chain(&self.listing.warnings).chain(problems);
-        report.problems = all.filter(|problem| seen.insert(*problem)).cloned().collect();
-        report
+    fn source(row: &Row) -> Record<'_> {
+        Record::Source(row.source.name.as_str().into(), Cow::Borrowed(&row.entry))
     }
-
-    /// Assets can be cooked before the first level is written, so only a check takes a missing one for an error.
-    fn check_start(&self, report: &Report) -> Vec<Problem> {
-        let (start, mut findings) = (self.game.game.start.name(), Findings::default());
-        let is_written = self.game.document.root().contains_key("start");
-        if let Some(missing) = report.fatal_to(start).filter(|_| !report.levels.contains_key(start)) {
-            let problem = || missing.within("`start`");
-            if self.store.is_none() && is_written {
-                findings.error(&["start"], problem);
-            } else {
-                findings.warning(&["start"], problem);
-            }
-        }
-        findings.into_problems(GameFile::NAME, Some(&self.game.document))
+    let newly_gone = || {
+        old.entries.iter().filter_map(|(name, entry)| Some(Record::Vanished(name.into(), entry.content()?)))
+    };
+    let renewed = ledger.rows.values().filter(|row| row.origin == Origin::Renewed);
+    store.append(renewed.map(source).chain(newly_gone()))?;
+    if store.index_size() <= old.tidy_up_to {
+        return Ok(());
     }
-
-    /// Writes the settings, removes what no source made, and records the rest.
-    fn finish_folder(&self, store: &Store, fates: Vec<Fate>, verdict: (Digest, Verdict)) -> Result<()> {
-        let settings = AssetName::new(Game::ASSET);
-        store.write_if_changed(&self.output_path(&settings), &encode(&settings, &self.game.game))?;
-
-        let entries: BTreeMap<String, Entry> = (self.listing.sources.iter().zip(fates))
-            .filter_map(|(source, fate)| match fate {
-                Fate::Fresh(entry) | Fate::Cooked(entry, _) => Some((source.name.to_string(), entry)),
-                Fate::Failed(_) => None,
-            })
-            .collect();
-        let made = entries.values().flat_map(|entry| &entry.outputs).map(|output| &output.0.name);
-        store.remove_all_but(
-            &self.cooked,
-            &made.chain([&settings]).map(AssetName::cooked_file_name).collect(),
-        )?;
-
-        let index = Index { entries, verdict: Some(verdict) };
-        if index == self.old {
-            return Ok(());
-        }
-        store.write_if_changed(&self.project.cache_folder().join("index"), &index.encode())
-    }
+    let long_gone =
+        old.vanished.iter().map(|(name, content)| Record::Vanished(name.as_str().into(), *content));
+    let cooked = ledger.rows.values().filter(|row| !row.entry.failed());
+    store.replace_index(long_gone.chain(newly_gone()).chain(cooked.map(source)).chain([verdict]))
 }

@@ -1,7 +1,7 @@
 //! Lists the files under `assets/`.
 
 use std::{
-    fs,
+    fs::{self, FileType},
     path::{Path, PathBuf},
 };
 
@@ -9,20 +9,59 @@ use maquette_format::{AssetName, Problem, ProblemKind, Result};
 
 use crate::source::SourceKind;
 
+#[derive(Clone)]
 pub(super) struct Source {
     pub name: AssetName,
     pub path: PathBuf,
     pub kind: SourceKind,
-    /// What is wrong with its name.
-    pub fault: Option<Problem>,
+    /// Other files that have the same name as assets, but for which it would cook.
+    pub namesakes: Vec<Source>,
+}
+
+impl Source {
+    /// One source for each name among `files`, in name order.
+    pub fn group(mut files: Vec<Self>) -> Vec<Self> {
+        files.sort_unstable_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
+        files.dedup_by(|later, first| {
+            let is_namesake = later.name == first.name;
+            if is_namesake && later.path != first.namesakes.last().unwrap_or(first).path {
+                first.namesakes.push(later.clone());
+            }
+            is_namesake
+        });
+        files
+    }
+
+    /// The reverse of [`group`](Self::group).
+    pub fn files(&self) -> impl Iterator<Item = Self> {
+        self.namesakes.iter().cloned().chain([Self { namesakes: Vec::new(), ..self.clone() }])
+    }
+
+    /// What is wrong with its name and those of its namesakes.
+    pub fn faults(&self, root: &Path) -> Vec<Problem> {
+        if self.path.strip_prefix(root).unwrap_or(&self.path).to_str().is_none() {
+            return vec![Problem::invalid("its name is not valid Unicode", "rename it").in_file(&self.name)];
+        }
+        let clash = |one: &Self, other: &Self| {
+            let cause = format!(
+                "its name differs from {:?} only in letter case or Unicode form, so they are one asset",
+                other.name
+            );
+            Problem::invalid(cause, "rename or remove one of them").in_file(&one.name)
+        };
+        let own = self.namesakes.first().map(|other| clash(self, other));
+        own.into_iter().chain(self.namesakes.iter().map(|other| clash(other, self))).collect()
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Listing {
-    /// In name order.
-    pub sources: Vec<Source>,
+    /// In no order, and not yet [grouped](Source::group).
+    pub files: Vec<Source>,
     /// Files of no kind that the cooker takes.
     pub others: Vec<AssetName>,
+    /// Where each link leads, and where it is.
+    pub links: Vec<(PathBuf, PathBuf)>,
     pub warnings: Vec<Problem>,
 }
 
@@ -31,25 +70,41 @@ impl Listing {
     pub fn of(assets: &Path, root: &Path) -> Result<Self> {
         let mut listing = Self::default();
         if assets.is_dir() {
+            listing.note_link(assets, assets.is_symlink(), root);
             listing.enter(assets, "", root, &mut Vec::new())?;
         } else {
             let fix = "make it beside maquette.toml, and put the game's levels and models in it";
             listing.skip("assets", "the game has no such folder", fix);
         }
-        listing.sources.sort_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
-        listing.others.sort();
         listing.warnings.sort_by_cached_key(Problem::to_string);
-        for namesakes in listing.sources.chunk_by_mut(|a, b| a.name == b.name).filter(|group| group.len() > 1)
-        {
-            for at in 0..namesakes.len() {
-                let cause = format!(
-                    "its name differs from {:?} only in letter case or Unicode form, so they are one asset",
-                    namesakes[(at + 1) % namesakes.len()].name
-                );
-                namesakes[at].fault = Some(Problem::invalid(cause, "rename or remove one of them"));
-            }
+        Ok(listing)
+    }
+
+    /// That part of the listing which is at or below `path`.
+    pub fn at(path: &Path, assets: &Path, root: &Path) -> Result<Self> {
+        let (Ok(inside), true) = (path.strip_prefix(assets), path != assets) else {
+            return Self::of(assets, root);
+        };
+        let mut listing = Self::default();
+        let facts = path.symlink_metadata().ok().filter(|facts| {
+            // A disk that ignores letter case still answers to a name that has been changed.
+            facts.is_symlink() || path.canonicalize().is_ok_and(|real| real.file_name() == path.file_name())
+        });
+        if let Some(facts) = facts.filter(|_| !inside.iter().any(|step| is_litter(&step.to_string_lossy()))) {
+            let folders = path.ancestors().skip(1).take_while(|folder| folder.starts_with(assets));
+            let mut above = folders.filter_map(|folder| folder.canonicalize().ok()).collect();
+            let name = inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+            listing.add(path.into(), &name, facts.file_type(), root, &mut above);
         }
         Ok(listing)
+    }
+
+    fn note_link(&mut self, path: &Path, is_link: bool, root: &Path) {
+        let real = is_link.then(|| path.canonicalize().ok()).flatten();
+        let place = || path.parent()?.canonicalize().ok();
+        let is_followed =
+            |real: &PathBuf| real.starts_with(root) && !place().is_some_and(|place| place.starts_with(real));
+        self.links.extend(real.filter(is_followed).map(|real| (real, path.into())));
     }
 
     fn skip(&mut self, name: &str, cause: &str, fix: &str) {
@@ -80,36 +135,35 @@ impl Listing {
         above.push(real);
         for entry in fs::read_dir(folder).map_err(failed)? {
             let entry = entry.map_err(failed)?;
-            let (file_name, path) = (entry.file_name(), entry.path());
-            if is_litter(&file_name.to_string_lossy()) {
-                continue;
-            }
-            let name = format!("{prefix}{}", file_name.to_string_lossy());
-            let file_type = entry.file_type().map_err(failed)?;
-            if file_type.is_dir() || (file_type.is_symlink() && path.is_dir()) {
-                if let Err(problem) = self.enter(&path, &format!("{name}/"), root, above) {
-                    self.warnings.push(problem.warning());
-                }
-                continue;
-            }
-            let name = AssetName::new(&name);
-            match SourceKind::of(&name) {
-                Some(kind) => {
-                    let is_text = path.strip_prefix(root).ok().and_then(Path::to_str).is_some();
-                    let fault =
-                        (!is_text).then(|| Problem::invalid("its name is not valid Unicode", "rename it"));
-                    self.sources.push(Source { name, path, kind, fault });
-                }
-                None => self.others.push(name),
+            let file_name = entry.file_name();
+            let file_name = file_name.to_string_lossy();
+            if !is_litter(&file_name) {
+                let file_type = entry.file_type().map_err(failed)?;
+                self.add(entry.path(), &[prefix, &file_name].concat(), file_type, root, above);
             }
         }
-        above.pop();
         Ok(())
+    }
+
+    fn add(&mut self, path: PathBuf, name: &str, file_type: FileType, root: &Path, above: &mut Vec<PathBuf>) {
+        self.note_link(&path, file_type.is_symlink(), root);
+        if file_type.is_dir() || (file_type.is_symlink() && path.is_dir()) {
+            let depth = above.len();
+            if let Err(problem) = self.enter(&path, &format!("{name}/"), root, above) {
+                self.warnings.push(problem.warning());
+            }
+            return above.truncate(depth);
+        }
+        let name = AssetName::new(name);
+        match SourceKind::of(&name) {
+            Some(kind) => self.files.push(Source { name, path, kind, namesakes: Vec::new() }),
+            None => self.others.push(name),
+        }
     }
 }
 
 /// Hidden files, and what editors and archivers leave behind. Backups such as `a.png~` and `a.blend1` have no
 /// extension that is cooked anyway.
-fn is_litter(file_name: &str) -> bool {
+pub(crate) fn is_litter(file_name: &str) -> bool {
     file_name.starts_with(['.', '~']) || file_name.ends_with('~') || file_name == "__MACOSX"
 }

@@ -1,6 +1,8 @@
 //! The public API, tested through the real renderer.
 
+mod allocations;
 mod animator;
+mod assets;
 mod canvas;
 mod debug_views;
 mod environment;

@@ -1,0 +1,100 @@
+//! The version of each asset that a watch stands for: the last that cooked, in the cooked folder or in memory.
+
+use std::{
+    fs, io,
+    path::PathBuf,
+    sync::{
+        Arc, PoisonError, RwLock,
+        mpsc::{self, Sender},
+    },
+};
+
+use foldhash::HashMap;
+use maquette_format::{AssetName, Problem, Result};
+
+use super::Notice;
+use crate::project::{Digest, digest};
+
+#[derive(Clone)]
+pub(super) struct Item {
+    pub name: AssetName,
+    pub digest: Digest,
+    /// Where the cooked folder does not have them.
+    pub bytes: Option<Arc<Vec<u8>>>,
+}
+
+impl Item {
+    pub fn in_memory(name: AssetName, bytes: Vec<u8>) -> Self {
+        Self { name, digest: digest(&bytes), bytes: Some(Arc::new(bytes)) }
+    }
+}
+
+/// Reads a watch's assets, on any thread.
+#[derive(Clone)]
+pub struct Shelf {
+    /// By source, and then in name order.
+    items: Arc<RwLock<HashMap<AssetName, Vec<Item>>>>,
+    cooked: PathBuf,
+    notices: Sender<Notice>,
+}
+
+fn find<'a>(items: &'a [Item], name: &AssetName) -> Option<&'a Item> {
+    items.binary_search_by(|item| item.name.cmp(name)).ok().map(|at| &items[at])
+}
+
+impl Shelf {
+    pub(super) fn new(cooked: PathBuf, notices: Sender<Notice>) -> Self {
+        Self { items: Arc::default(), cooked, notices }
+    }
+
+    /// An asset's cooked bytes. If its file is damaged or gone, this waits until it has been cooked again.
+    pub fn read(&self, name: &AssetName) -> Result<Option<Vec<u8>>> {
+        let Some(item) = self.item(name) else { return Ok(None) };
+        match self.bytes_of(&item) {
+            Ok(Some(bytes)) if item.bytes.is_some() || digest(&bytes) == item.digest => {
+                return Ok(Some(bytes));
+            }
+            _ => {}
+        }
+        let (reply, repaired) = mpsc::channel();
+        if self.notices.send(Notice::Damaged(name.split().0.into(), reply)).is_ok() {
+            _ = repaired.recv();
+        }
+        self.read_unchecked(name)
+    }
+
+    pub(super) fn read_unchecked(&self, name: &AssetName) -> Result<Option<Vec<u8>>> {
+        self.item(name).map_or(Ok(None), |item| self.bytes_of(&item))
+    }
+
+    fn bytes_of(&self, item: &Item) -> Result<Option<Vec<u8>>> {
+        if let Some(bytes) = &item.bytes {
+            return Ok(Some(bytes.to_vec()));
+        }
+        let path = self.cooked.join(item.name.cooked_file_name());
+        match fs::read(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            read => read.map(Some).map_err(|error| Problem::io("read", &path, &error).within(&item.name)),
+        }
+    }
+
+    pub(super) fn item(&self, name: &AssetName) -> Option<Item> {
+        let items = self.items.read().unwrap_or_else(PoisonError::into_inner);
+        find(items.get(&name.split().0.into()).or_else(|| items.get(name))?, name).cloned()
+    }
+
+    /// Replaces a source's assets. Returns the names of those that are new or differ, and of those that it lost.
+    pub(super) fn stock(&self, source: &AssetName, new: Vec<Item>) -> (Vec<AssetName>, Vec<AssetName>) {
+        let mut items = self.items.write().unwrap_or_else(PoisonError::into_inner);
+        let old = items.remove(source).unwrap_or_default();
+        let changed =
+            new.iter().filter(|item| find(&old, &item.name).is_none_or(|old| old.digest != item.digest));
+        let lost = old.iter().filter(|item| find(&new, &item.name).is_none());
+        let name = |item: &Item| item.name.clone();
+        let names = (changed.map(name).collect(), lost.map(name).collect());
+        if !new.is_empty() {
+            items.insert(source.clone(), new);
+        }
+        names
+    }
+}
