@@ -231,3 +231,27 @@ fn see_through_surfaces_take_shadows_too() {
         stage.scene().despawn(node).unwrap();
     }
 }
+
+#[test]
+fn a_blended_shader_with_the_most_textures_still_has_room_for_the_lights() {
+    let count = maquette_format::limits::SHADER_TEXTURES;
+    let each = |text: &str| (0..count).map(|at| text.replace('#', &at.to_string())).collect::<String>();
+    let source = format!(
+        "struct Streams {{ uv: vec2f }} {} fn surface(in: Streams) -> Surface {{
+            var out = default_surface(); out.specular = 0.0; {} return out; }}",
+        each("var map#: texture_2d<f32>;"),
+        each("out.base_color.r *= textureSample(map#, map#_sampler, in.uv).r;"),
+    );
+    let mut stage = Stage::new(3, 3);
+    let assets = stage.scene().assets();
+    let image = assets.add("dim", Image::rgba8(1, 1, ColorSpace::Linear, vec![230; 4])).unwrap();
+    let shader = assets.add_shader("many", &source).unwrap();
+    let material = (0..count).fold(maquette::Material::new().shader(&shader), |material, at| {
+        material.texture(&format!("map{at}"), Texture::new(&image))
+    });
+    let material = assets.add("layered", material).unwrap();
+    stage.spawn(floor(2.0).material(&material).blend(Blend::Alpha));
+    stage.spawn(overhead(1.0));
+    stage.spawn(NodeDesc::new().light(Light::point(PI).shadows(true)).position(Vec3::Y));
+    assert_near(stage.render().centre(), vec3((230.0 / 255.0_f32).powi(count as i32), 1.0, 1.0), 0.005);
+}

@@ -13,14 +13,16 @@ struct Centre {
     normal: vec3f,
 }
 
-// The sine of a neighbour's angle above the surface, and how much it counts: nothing from twice the radius on.
+// The sine of a neighbour's angle above the surface, and how much it counts: little beyond the radius, since an
+// outline in front would otherwise leave a ghost for each sample that lands on it.
 fn rise(centre: Centre, offset: vec2i, radius: f32) -> vec2f {
     let pixel = clamp(centre.pixel + offset, vec2i(0), vec2i(maq_view.resolution) - 1);
     let depth = textureLoad(maq_depth, pixel, 0);
     let to = maq_view_point(vec2f(pixel) + 0.5, maq_distance(depth)) - centre.point;
     let length2 = max(dot(to, to), 1e-30);
     let counts = depth > 0.0 && all(pixel == centre.pixel + offset);
-    return select(vec2f(0.0), vec2f(dot(to, centre.normal) * inverseSqrt(length2), saturate(1.33 - length2 / (3.0 * radius * radius))), counts);
+    let nearness = saturate(1.25 - length2 / (1.6 * radius * radius));
+    return select(vec2f(0.0), vec2f(dot(to, centre.normal) * inverseSqrt(length2), nearness), counts);
 }
 
 // The bend along one line through the centre: positive in a crease, negative on an edge.
