@@ -104,6 +104,18 @@ impl Mask {
         self.0.contains(joint)
     }
 
+    /// The same joints, by name, in another rig. A joint that is new there goes with its parent.
+    pub(crate) fn carried(&self, old: &Rig, new: &Rig) -> Self {
+        let mut carried = Self::default();
+        for joint in 0..new.joint_count() {
+            let with_parent = new.parent(joint).is_some_and(|parent| carried.contains(parent));
+            if old.find(new.name(joint)).map_or(with_parent, |same| self.contains(same)) {
+                carried.0.insert(joint);
+            }
+        }
+        carried
+    }
+
     pub(crate) fn word(&self, word: usize) -> u64 {
         self.0.word(word)
     }

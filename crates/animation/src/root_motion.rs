@@ -58,6 +58,11 @@ impl Root {
         Self { chain, takes_yaw }
     }
 
+    /// The same for the joint of that name in another rig.
+    pub fn carried(&self, old: &Rig, new: &Rig) -> Option<Self> {
+        Some(Self::new(new, new.find(old.name(self.joint()))?, self.takes_yaw))
+    }
+
     pub fn joint(&self) -> usize {
         self.chain[self.chain.len() - 1].0
     }

@@ -12,7 +12,7 @@ use maquette_cook::{Drafts, Project, Report, Watch};
 use maquette_format::{Problem, Result, Severity};
 use maquette_player::is_interrupted;
 
-use crate::{live::announce, progress::Bar};
+use crate::{live::announce, moving, progress::Bar};
 
 /// How long a command that has nothing to do waits before it looks whether it has been interrupted.
 pub(crate) const NAP: Duration = Duration::from_millis(100);
@@ -35,6 +35,9 @@ pub struct CheckArgs {
     /// The game's folder, or any folder inside it
     #[arg(default_value = ".")]
     dir: PathBuf,
+    /// First mends the references to files that were moved by other means, and those in the wrong letter case
+    #[arg(long)]
+    fix: bool,
 }
 
 pub fn cook(args: &CookArgs) -> Result<ExitCode> {
@@ -94,7 +97,11 @@ fn count(report: Result<Report>, args: &CookArgs) -> Result<ExitCode> {
 }
 
 pub fn check(args: &CheckArgs) -> Result<ExitCode> {
-    let report = Project::find(&args.dir)?.check()?;
+    let project = Project::find(&args.dir)?;
+    if args.fix {
+        moving::mend(&project)?;
+    }
+    let report = project.check()?;
     let count = |severity| report.problems.iter().filter(|problem| problem.severity() == severity).count();
     let summary = format!(
         "checked {}: {}, {}",
@@ -102,7 +109,11 @@ pub fn check(args: &CheckArgs) -> Result<ExitCode> {
         counted(count(Severity::Error), "error"),
         counted(count(Severity::Warning), "warning"),
     );
-    Ok(conclude(&report, &summary))
+    let status = conclude(&report, &summary);
+    if report.failed > 0 {
+        moving::offer_mending(&project);
+    }
+    Ok(status)
 }
 
 pub(crate) fn counted(count: usize, noun: &str) -> String {

@@ -17,9 +17,9 @@ const DEEPEST_INDENT: usize = 24;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A model or an image
+    /// A model, an image, a bundle or a packed game
     file: PathBuf,
-    /// Print the measurements as one JSON object
+    /// Print what it finds as one JSON object
     #[arg(long)]
     json: bool,
     /// Pose the model with this clip, counted from 0
@@ -28,6 +28,8 @@ pub struct Args {
     /// The time in that clip, from its start
     #[arg(long, value_name = "SECONDS", requires = "clip", allow_negative_numbers = true, value_parser = finite)]
     time: Option<f32>,
+    #[command(flatten)]
+    bundles: crate::bundles::Args,
 }
 
 fn finite(text: &str) -> Result<f32, &'static str> {
@@ -35,6 +37,9 @@ fn finite(text: &str) -> Result<f32, &'static str> {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    if args.bundles.is_meant_for(&args.file) {
+        return args.bundles.run(&args.file, args.json);
+    }
     let (name, cooked) = cook_lone_file(&args.file)?;
     cooked.problems.iter().for_each(Problem::print);
     let text = if Header::read(cooked.bytes(&name)?)?.kind == Kind::Image.as_str() {
@@ -91,7 +96,7 @@ fn image_facts(image: &Image) -> String {
 }
 
 /// Names come from users' files, and control characters in them must not reach a terminal.
-fn printable(line: &str) -> String {
+pub(crate) fn printable(line: &str) -> String {
     line.replace(char::is_control, "\u{fffd}")
 }
 

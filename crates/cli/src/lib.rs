@@ -7,6 +7,7 @@ mod bundles;
 mod cook;
 mod inspect;
 pub mod live;
+mod moving;
 mod pack;
 mod progress;
 mod run;
@@ -24,8 +25,10 @@ enum Command {
     Run(run::Args),
     /// Turns a game's assets into the form that the engine loads
     Cook(cook::CookArgs),
-    /// Finds broken references, wrong letter case and unfit shader inputs; writes nothing
+    /// Finds broken references, wrong letter case and unfit shader inputs; runs nothing
     Check(cook::CheckArgs),
+    /// Moves or renames an asset, and rewrites what refers to it
+    Mv(moving::Args),
     /// Shows what the engine makes of a model or an image, or lists a bundle
     Inspect(inspect::Args),
     /// Makes a folder that runs alone, or a patch or a mod for one
@@ -38,6 +41,7 @@ pub fn main() -> ExitCode {
         Command::Run(args) => run::run(args),
         Command::Cook(args) => cook::cook(&args),
         Command::Check(args) => cook::check(&args),
+        Command::Mv(args) => moving::run(&args).map(|()| ExitCode::SUCCESS),
         Command::Pack(args) => pack::run(args).map(|()| ExitCode::SUCCESS),
         Command::Inspect(args) => inspect::run(args).map(|()| ExitCode::SUCCESS),
     };

@@ -7,6 +7,7 @@ pub mod image;
 mod import;
 mod job;
 pub mod model;
+mod moving;
 mod pack;
 mod panics;
 mod project;
@@ -15,6 +16,7 @@ mod source;
 mod text;
 
 pub use job::{Job, Outcome};
+pub use moving::{Moved, move_asset};
 pub use pack::{Packed, pack_bundle, pack_changes, pack_folder};
 pub use project::{Drafts, Progress, Project, Report, Shelf, Update, Watch};
 pub use settings::{Compression, ImportSettings};

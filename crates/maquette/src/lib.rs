@@ -25,10 +25,10 @@ pub use glam;
 pub use maquette_assets::{Asset, AssetKind, Assets, Preload};
 pub use maquette_core::{Bounds, Handle, Ray};
 pub use maquette_format::{
-    Animation, Antialias, Blend, Camera, Clip, ColorSpace, Construct, Cull, DebugView, Environment, Falloff, Filter,
-    Fog, Game, Image, Level, Light, LightKind, Material, Mesh, Model, Named, NodeDesc, Override, Param, Problem,
-    ProblemKind, Projection, Quality, Ref, Result, Severity, Shader, Shadows, Sky, Ssao, Texture, Tonemap,
-    Value, Window, Wrap,
+    Animation, Antialias, Blend, Camera, Clip, ColorSpace, Construct, Cull, DebugView, Environment, Falloff,
+    Filter, Fog, Game, Image, Level, Light, LightKind, Material, Mesh, Model, Named, NodeDesc, Override,
+    Param, Problem, ProblemKind, Projection, Quality, Ref, Result, Severity, Shader, Shadows, Sky, Ssao,
+    Texture, Tonemap, Value, Window, Wrap,
 };
 pub use maquette_render::{Backend, Stats};
 pub use maquette_runtime::{Engine, Input, Pick, Picture, TICK};

@@ -63,6 +63,7 @@ impl Engine {
         self.ticks += 1;
         self.input.begin_tick();
         self.scene.frame_data().lines.clear();
+        self.scene.take_replaced_assets();
         self.scene.advance(TICK);
         if let Some(orbit) = &mut self.orbit {
             orbit.steer(&self.input, self.drawing.size);

@@ -9,6 +9,7 @@ use crate::{Node, Scene};
 
 #[derive(Default)]
 pub struct Directory {
+    /// Of the level's own nodes.
     ids: HashMap<Box<str>, u32>,
     /// The slots of the nodes that have a name, by serial. Objects inside models are not listed.
     names: HashMap<String, BTreeMap<u64, u32>>,
@@ -34,9 +35,11 @@ impl Directory {
         }
     }
 
-    pub fn forget(&mut self, node: &Node) {
+    pub fn forget(&mut self, node: &Node, slot: u32) {
         self.forget_name(node);
-        node.id.iter().for_each(|id| _ = self.ids.remove(id));
+        if let Some(id) = node.id.as_ref().filter(|id| self.ids.get(*id) == Some(&slot)) {
+            self.ids.remove(id);
+        }
     }
 
     fn find(&self, name: &str) -> Option<u32> {
@@ -46,7 +49,7 @@ impl Directory {
 
 impl Scene {
     /// The node with this id, or else the oldest with this name. `"door/handle"` looks below `door`, inside its
-    /// model too.
+    /// model or construct too.
     pub fn find(&self, path: &str) -> Option<Handle<Node>> {
         // Names may hold slashes themselves, so each way of cutting the path is tried, the whole of it first.
         let below = |root: u32, path: &str| {
@@ -64,7 +67,7 @@ impl Scene {
         slot.map(|slot| self.nodes.handle(slot))
     }
 
-    /// A node's key in its level; spawned nodes have none.
+    /// A node's key in its level or its construct; spawned nodes have none.
     pub fn id(&self, node: Handle<Node>) -> Option<&str> {
         self.nodes.get(node)?.id.as_deref()
     }

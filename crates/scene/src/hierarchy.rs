@@ -15,7 +15,7 @@ fn check_depth(deepest: usize) -> Result<()> {
 }
 
 impl Scene {
-    /// Makes a node without a parent. A missing mesh or model is an error; a missing material or image draws as a
+    /// Makes a node without a parent. A missing mesh, model or construct is an error; a missing material or image draws as a
     /// placeholder and is reported by [`take_problems`](Self::take_problems).
     pub fn spawn(&mut self, desc: NodeDesc) -> Result<Handle<Node>> {
         self.add_node(None, desc).map(|slot| self.nodes.handle(slot))
@@ -48,6 +48,8 @@ impl Scene {
             needs_dressing: false,
             part_of,
             index_in_model: 0,
+            member_of: None,
+            construct: None,
             material: None,
             model: None,
             images: Vec::new(),
@@ -67,7 +69,7 @@ impl Scene {
     }
 
     pub(crate) fn remove_subtree(&mut self, root: u32) {
-        // Objects that were moved out of a model still go with it, so one removal can call for more.
+        // Nodes that were moved out of a model or a construct still go with it, so one removal can call for more.
         let mut roots = vec![self.nodes.handle(root)];
         while let Some(root) = roots.pop() {
             let Ok(root) = self.slot(root) else { continue };
@@ -77,7 +79,7 @@ impl Scene {
                 let (_, instances) = self.transforms.remove(slot);
                 self.drawing.remove(instances, |_| true, &mut self.frame);
                 let node = self.nodes.remove(slot).expect("nodes in the tree are live");
-                self.directory.forget(&node);
+                self.directory.forget(&node, slot);
                 self.part_count -= usize::from(node.part_of.is_some());
                 self.lights.remove(slot as usize);
                 self.playing.remove(slot as usize);
@@ -86,6 +88,7 @@ impl Scene {
                 if let Some(model) = node.model {
                     roots.extend(model.release(&mut self.frame));
                 }
+                roots.extend(node.construct.iter().flat_map(|construct| construct.members.nodes()));
             }
         }
     }
@@ -129,6 +132,16 @@ impl Scene {
             .into_iter()
             .flat_map(|slot| self.tree.children(slot))
             .map(|child| self.nodes.handle(child))
+    }
+
+    pub(crate) fn roots(&self) -> Vec<Handle<Node>> {
+        self.nodes().filter(|&node| self.parent(node).is_none()).collect()
+    }
+
+    /// The outermost node whose model or construct holds this one; else itself.
+    pub(crate) fn outermost_holder(&self, slot: u32) -> u32 {
+        let holder = |&slot: &u32| self.nodes[slot].part_of.or(self.nodes[slot].member_of.map(Handle::slot));
+        std::iter::successors(Some(slot), holder).last().unwrap_or(slot)
     }
 
     /// Every node, the objects inside models too.

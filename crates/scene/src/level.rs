@@ -1,45 +1,63 @@
 //! Levels and the environment.
 
-use maquette_format::{Environment, Level, Ref, Result, property::Property};
+use std::sync::Arc;
 
-use crate::Scene;
+use maquette_assets::Asset;
+use maquette_format::{Environment, Level, Named, Ref, Result, property::Property};
+
+use crate::{Scene, members::Members};
+
+pub struct LoadedLevel {
+    asset: Asset<Level>,
+    /// The version of the asset that the scene has.
+    written: Arc<Level>,
+    members: Members,
+}
 
 impl Scene {
     /// Replaces every node and the environment with a cooked level's. If it fails, the scene stays as it was.
     pub fn load_level(&mut self, name: impl Into<Ref<Level>>) -> Result<()> {
-        let name = name.into();
-        let level = self.assets.load(&name)?.get();
+        let asset = self.assets.load(name)?;
         // The old nodes go last, so that the assets which both levels use are not read again.
-        let old_roots = self.roots();
-        let mut slots: Vec<u32> = Vec::with_capacity(level.nodes.len());
-        for node in &level.nodes {
-            let parent = node.parent.map(|parent| slots[parent as usize]);
-            match self.add_node(parent, node.properties.clone()) {
-                Ok(slot) => {
-                    self.nodes[slot].id = Some(node.id.as_str().into());
-                    slots.push(slot);
-                }
-                Err(problem) => {
-                    for &slot in &slots {
-                        self.nodes[slot].id = None;
-                    }
-                    slots.retain(|&slot| self.tree.parent(slot).is_none());
-                    slots.into_iter().for_each(|root| self.remove_subtree(root));
-                    return Err(problem.within(format_args!("node {:?} of {}", node.id, name.as_str())));
-                }
-            }
+        let (old_roots, written, mut refused) = (self.roots(), asset.get(), Vec::new());
+        let members = self.write_members(None, None, (written.clone(), Named::new()), &mut refused);
+        if let Some(problem) = refused.into_iter().next() {
+            self.remove_members(&members);
+            return Err(problem.within(asset.name()));
         }
         old_roots.into_iter().for_each(|root| _ = self.despawn(root));
-        level.nodes.iter().zip(slots).for_each(|(node, slot)| self.directory.list_id(&node.id, slot));
-        self.set_environment(level.environment.clone())
+        self.set_environment(written.environment.clone())?;
+        self.keep_level(LoadedLevel { asset, written, members });
+        Ok(())
     }
 
-    fn roots(&self) -> Vec<maquette_core::Handle<crate::Node>> {
-        self.nodes().filter(|&node| self.parent(node).is_none()).collect()
+    /// Makes the changes that have been saved to the level.
+    pub(crate) fn reload_level(&mut self) {
+        let is_behind = |level: &mut LoadedLevel| !level.members.are_current(level.asset.get());
+        let Some(LoadedLevel { asset, written: old, members }) = self.level.take_if(is_behind) else {
+            return;
+        };
+        let (written, mut refused) = (asset.get(), Vec::new());
+        let members = self.write_members(None, Some(members), (written.clone(), Named::new()), &mut refused);
+        let mut environment = self.frame.environment.clone();
+        environment.follow(&old.environment, &written.environment);
+        refused.extend(self.set_environment(environment).err());
+        refused.into_iter().for_each(|problem| self.frame.problems.report(problem.within(asset.name())));
+        self.keep_level(LoadedLevel { asset, written, members });
+    }
+
+    fn keep_level(&mut self, level: LoadedLevel) {
+        for node in level.members.nodes() {
+            if let Some(id) = self.nodes.get(node).and_then(|node| node.id.as_ref()) {
+                self.directory.list_id(id, node.slot());
+            }
+        }
+        self.level = Some(level);
     }
 
     /// Removes every node.
     pub fn clear(&mut self) {
+        self.level = None;
         self.roots().into_iter().for_each(|root| _ = self.despawn(root));
     }
 
@@ -51,11 +69,14 @@ impl Scene {
     /// by [`take_problems`](Self::take_problems), and the procedural one is drawn.
     pub fn set_environment(&mut self, environment: Environment) -> Result<()> {
         environment.check()?;
-        if environment.sky != self.frame.environment.sky {
-            let loaded = environment.sky.as_ref().map(|name| self.assets.load(name));
-            self.sky = loaded.and_then(|sky| sky.map_err(|problem| self.frame.problems.report(problem)).ok());
+        if std::mem::replace(&mut self.frame.environment, environment).sky != self.frame.environment.sky {
+            self.load_sky();
         }
-        self.frame.environment = environment;
         Ok(())
+    }
+
+    pub(crate) fn load_sky(&mut self) {
+        let loaded = self.frame.environment.sky.as_ref().map(|name| self.assets.load(name));
+        self.sky = loaded.and_then(|sky| sky.map_err(|problem| self.frame.problems.report(problem)).ok());
     }
 }

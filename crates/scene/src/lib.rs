@@ -5,17 +5,21 @@
 
 mod animate;
 mod animator;
+mod construct;
 mod draw;
 mod find;
 mod hierarchy;
 mod level;
+mod members;
 mod model;
 mod model_cache;
+mod morphs;
 mod node;
 mod params;
 mod placement;
 mod properties;
 mod rays;
+mod reload;
 mod transforms;
 mod tree;
 mod update;
@@ -53,6 +57,7 @@ pub struct Scene {
     nodes_made: u64,
     /// How many nodes are objects inside models.
     part_count: usize,
+    level: Option<level::LoadedLevel>,
     sky: Option<Asset<Sky>>,
     assets: Assets,
     frame: FrameData,

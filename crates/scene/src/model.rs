@@ -1,10 +1,10 @@
 //! A model on a node: its objects as nodes below that one, and its material slots.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use maquette_assets::Asset;
 use maquette_core::Handle;
-use maquette_format::{Model, Problem, ProblemKind, Result, limits, nearest_name};
+use maquette_format::{Model, Named, NodeDesc, Override, Problem, ProblemKind, Result, limits, nearest_name};
 use maquette_frame::FrameData;
 
 use crate::{Node, Scene, animate::Rigging, draw::load_material, model_cache::SharedModel};
@@ -13,11 +13,23 @@ pub struct ModelInstance {
     pub shared: Arc<SharedModel>,
     /// By node of the model. Game code may have removed any of them.
     pub parts: Vec<Option<Handle<Node>>>,
+    /// Those that the parts have been given.
+    overrides: Named<Override>,
     /// Made when the model is first posed.
     pub rigging: Option<Rigging>,
 }
 
 impl ModelInstance {
+    /// What the model and the overrides say of one of its objects.
+    fn written(&self, index: usize) -> Option<Cow<'_, NodeDesc>> {
+        let desc = &self.shared.parts[index].as_ref()?.desc;
+        Some(self.overrides.get(&desc.name).map_or(Cow::Borrowed(desc), |own| Cow::Owned(own.over(desc))))
+    }
+
+    fn parent_name(&self, index: usize) -> Option<&str> {
+        Some(self.shared.rig.name(self.shared.parts[index].as_ref()?.parent? as usize))
+    }
+
     /// Frees its joint matrices, and returns the parts, which must be removed.
     pub fn release(self, frame: &mut FrameData) -> impl Iterator<Item = Handle<Node>> + use<> {
         let palettes = self.rigging.iter().flat_map(|rigging| &rigging.palettes);
@@ -45,19 +57,37 @@ impl Scene {
         Err(Problem::new(ProblemKind::Limit, cause, "use fewer or flatter nodes").in_file(model.asset.name()))
     }
 
+    /// Where the node had another version of the same model, or other overrides, its objects keep their handles
+    /// by name and its clips play on.
     pub(crate) fn set_model(&mut self, holder: u32, shared: Option<Arc<SharedModel>>) -> Result<()> {
-        if let Some(old) = self.nodes[holder].model.take() {
+        let mut old = self.nodes[holder].model.take();
+        if let Some(shared) = shared {
+            let mut same = old.as_deref_mut().filter(|old| old.shared.asset == shared.asset);
+            let (parts, overrides) =
+                (vec![None; shared.parts.len()], self.nodes[holder].desc.overrides.clone());
+            self.nodes[holder].model =
+                Some(Box::new(ModelInstance { shared: shared.clone(), parts, overrides, rigging: None }));
+            (0..shared.parts.len())
+                .try_for_each(|index| self.add_part(holder, &shared, index, same.as_deref_mut()))?;
+            same.into_iter().for_each(|same| self.carry_clips(holder, &shared, same));
+        }
+        if let Some(old) = old {
             old.release(&mut self.frame).for_each(|part| _ = self.despawn(part));
         }
         let followers: Vec<_> = self.tree.children(holder).collect();
-        if let Some(shared) = shared {
-            let parts = vec![None; shared.parts.len()];
-            self.nodes[holder].model =
-                Some(Box::new(ModelInstance { shared: shared.clone(), parts, rigging: None }));
-            (0..shared.parts.len()).try_for_each(|index| self.add_part(holder, &shared, index))?;
-        }
         followers.into_iter().for_each(|child| self.follow_joint(child));
         Ok(())
+    }
+
+    fn carry_clips(&mut self, holder: u32, shared: &SharedModel, old: &mut ModelInstance) {
+        let Some(mut animator) = old.rigging.as_mut().map(|old| std::mem::take(&mut old.animator)) else {
+            return;
+        };
+        animator.rebind(&old.shared.rig, &shared.rig, |bound| {
+            let name = old.shared.asset_of(bound)?;
+            shared.clip(name.name(), &mut self.assets, &mut self.frame.problems).ok()
+        });
+        self.wake(holder).expect("the node has a model").animator = animator;
     }
 
     pub(crate) fn part(&self, holder: u32, index: usize) -> Option<u32> {
@@ -65,14 +95,47 @@ impl Scene {
         self.contains(part).then(|| part.slot())
     }
 
-    fn add_part(&mut self, holder: u32, shared: &SharedModel, index: usize) -> Result<()> {
+    /// Takes the object's node from `old` if it has one there.
+    fn add_part(
+        &mut self,
+        holder: u32,
+        shared: &SharedModel,
+        index: usize,
+        old: Option<&mut ModelInstance>,
+    ) -> Result<()> {
         let (Some(part), source) = (&shared.parts[index], &shared.model.nodes[index]) else { return Ok(()) };
         let parent = part.parent.and_then(|parent| self.part(holder, parent as usize)).unwrap_or(holder);
-        let slot = self.add_empty_node(Some(parent), Some(holder))?;
-        self.nodes[slot].index_in_model = index as u32;
-        let handle = self.nodes.handle(slot);
+        let new = self.nodes[holder].model.as_ref().expect("the model was just set");
+        let wanted = new.written(index).map(Cow::into_owned).unwrap_or_default();
+        let earlier = old.and_then(|old| {
+            let at = old.shared.rig.find(&source.name)?;
+            let moved = old.parent_name(at) != new.parent_name(index);
+            Some((old.parts[at].take()?, old.written(at)?.into_owned(), moved))
+        });
+        let (handle, given) = match earlier {
+            Some((removed, ..)) if !self.contains(removed) => (removed, None),
+            Some((kept, given, moved)) => {
+                let first = self.transforms.passenger(kept.slot());
+                let others = self.drawing.remove(first, |instance| instance.slot.is_some(), &mut self.frame);
+                self.transforms.set_passenger(kept.slot(), others);
+                if moved && let Err(problem) = self.set_parent(kept, self.nodes.handle(parent)) {
+                    self.frame.problems.report(problem.in_file(shared.asset.name()));
+                }
+                (kept, Some(given))
+            }
+            None => {
+                let slot = self.add_empty_node(Some(parent), Some(holder))?;
+                (self.nodes.handle(slot), Some(NodeDesc::new()))
+            }
+        };
         self.nodes[holder].model.iter_mut().for_each(|model| model.parts[index] = Some(handle));
-        self.apply(slot, part.desc.clone())?;
+        let (slot, Some(given)) = (handle.slot(), given) else { return Ok(()) };
+        self.nodes[slot].index_in_model = index as u32;
+        if let Err(problem) = self.follow_desc(slot, &given, &wanted) {
+            let context = format!("{}: the override of {:?}", self.nodes[holder].label(), source.name);
+            self.frame.problems.report(problem.within(context));
+            self.follow_desc(slot, &given, &part.desc)?;
+        }
 
         let palette = source.skin.and_then(|skin| {
             let rigging = self.rig(holder)?;

@@ -1,14 +1,17 @@
 //! What the scene keeps for each node.
 
 use maquette_assets::Asset;
+use maquette_core::Handle;
 use maquette_format::{Blend, Cull, Image, NodeDesc};
 
-use crate::{animate::Rigging, draw::MaterialStack, model::ModelInstance, tree::NONE};
+use crate::{
+    animate::Rigging, construct::ConstructInstance, draw::MaterialStack, model::ModelInstance, tree::NONE,
+};
 
 /// A node of the scene. Game code holds it as a `Handle<Node>`.
 pub struct Node {
     pub(crate) desc: NodeDesc,
-    /// Its key in its level.
+    /// Its key in its level or its construct.
     pub(crate) id: Option<Box<str>>,
     /// Rises with each node made, so that "the oldest" does not depend on which slots were free.
     pub(crate) serial: u64,
@@ -19,6 +22,9 @@ pub struct Node {
     pub(crate) part_of: Option<u32>,
     /// Which of that model's nodes it is.
     pub(crate) index_in_model: u32,
+    /// The node whose construct it is written in.
+    pub(crate) member_of: Option<Handle<Node>>,
+    pub(crate) construct: Option<Box<ConstructInstance>>,
     pub(crate) material: Option<MaterialStack>,
     pub(crate) model: Option<Box<ModelInstance>>,
     /// Keeps the images that its parameters name loaded.

@@ -50,8 +50,25 @@ impl Scene {
         self.apply(slot, desc)
     }
 
-    /// Makes `desc` the node's properties. All that can fail comes before the first change.
-    pub(crate) fn apply(&mut self, slot: u32, mut desc: NodeDesc) -> Result<()> {
+    /// Makes `desc` the node's properties, or leaves the node as it was.
+    pub(crate) fn apply(&mut self, slot: u32, desc: NodeDesc) -> Result<()> {
+        let old = self.apply_own(slot, desc)?;
+        let new = &self.nodes[slot].desc;
+        let (overrides_changed, model_changed) = (old.overrides != new.overrides, old.model != new.model);
+        let inside_changed = overrides_changed || old.construct != new.construct;
+        if inside_changed && let Err(problem) = self.unfold(slot) {
+            _ = self.apply_own(slot, old).and_then(|_| self.unfold(slot));
+            return Err(problem);
+        }
+        if inside_changed || model_changed {
+            self.warn_of_stray_overrides(slot);
+        }
+        Ok(())
+    }
+
+    /// Applies all but the construct, and returns the old properties. All that can fail comes before the first
+    /// change.
+    fn apply_own(&mut self, slot: u32, mut desc: NodeDesc) -> Result<NodeDesc> {
         desc.check()?;
         let old = &self.nodes[slot].desc;
         if desc.rotation != old.rotation {
@@ -70,7 +87,8 @@ impl Scene {
         let animation_changed = model_changed || old.animation != desc.animation;
         let clip = match (&model, &desc.animation) {
             (Some(model), Some(animation)) if animation_changed => {
-                Some(model.clip(&animation.clip, &mut self.assets, &mut self.frame.problems)?)
+                let clip = model.clip(&animation.clip, &mut self.assets, &mut self.frame.problems);
+                clip.map_err(|problem| self.frame.problems.report(problem)).ok()
             }
             _ => None,
         };
@@ -99,7 +117,8 @@ impl Scene {
             self.lights.remove(slot as usize);
         }
         let restyled = changes_looks(&old, new);
-        let slots_changed = model_changed || old.materials != new.materials;
+        let parts_changed = model_changed || old.overrides != new.overrides;
+        let slots_changed = parts_changed || old.materials != new.materials;
         let moved = old.transform() != new.transform() || old.joint != new.joint;
         if old.camera != new.camera
             && self.cameras.set(slot, node, &mut self.assets, &mut self.drawing.looks, &mut self.frame)
@@ -122,16 +141,19 @@ impl Scene {
             let first = mesh.map_or(kept, |mesh| self.drawing.add(slot, &mesh, kept, &mut self.frame));
             self.transforms.set_passenger(slot, first);
         }
-        if model_changed {
+        if parts_changed {
             self.set_model(slot, model)?;
         }
         if slots_changed {
             self.fill_slots(slot);
         }
+        if mesh_changed || model_changed || !old.morphs.names().eq(self.nodes[slot].desc.morphs.names()) {
+            self.check_morphs(slot);
+        }
         if animation_changed {
             self.start_animation(slot, old.animation.as_ref().filter(|_| !model_changed), clip);
         }
-        Ok(())
+        Ok(old)
     }
 
     /// Loads the images that a node names now, so that they outlive the handles that game code holds.

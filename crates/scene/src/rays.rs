@@ -11,9 +11,9 @@ use crate::{Node, Scene, views::eye};
 #[derive(Clone, Copy, PartialEq, Debug)]
 #[non_exhaustive]
 pub struct Hit {
-    /// The node that has the mesh, or the model that the mesh is part of.
+    /// The node that has the mesh, or the outermost model or construct that the mesh is part of.
     pub node: Handle<Node>,
-    /// The object inside that model; the same as `node` outside one.
+    /// The node inside that model or construct; the same as `node` outside one.
     pub part: Handle<Node>,
     /// In world space.
     pub position: Vec3,
@@ -63,7 +63,7 @@ impl Scene {
         distance: f32,
     ) -> Option<Hit> {
         let part = self.drawing.instances.at(instance).filter(|instance| instance.born < seen_at)?.node;
-        let node = self.nodes[part].part_of.unwrap_or(part);
+        let node = self.outermost_holder(part);
         Some(Hit { node: self.nodes.handle(node), part: self.nodes.handle(part), position, normal, distance })
     }
 

@@ -1,7 +1,5 @@
 //! Brings the frame data up to date with the edits made since the last time.
 
-use maquette_format::Kind;
-
 use crate::{Scene, draw::Context, node::Inherited, tree::some};
 
 impl Scene {
@@ -26,20 +24,6 @@ impl Scene {
         self.dress();
         self.fit_skins();
         self.frame.bvh.refresh();
-    }
-
-    fn take_replaced_assets(&mut self) {
-        while let Some((kind, id)) = self.assets.pop_replaced() {
-            let users: Vec<_> = match kind {
-                Kind::Mesh => self.drawing.reload_mesh(id).collect(),
-                Kind::Material | Kind::Shader | Kind::Image => {
-                    self.drawing.looks.forget_finishes();
-                    self.nodes.iter().map(|(slot, _)| slot).collect()
-                }
-                _ => continue,
-            };
-            users.into_iter().for_each(|slot| self.undress(slot));
-        }
     }
 
     fn dress(&mut self) {

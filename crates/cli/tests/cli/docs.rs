@@ -32,6 +32,7 @@ fn describe(kind: &Type, components: &mut Vec<(&'static str, Vec<Field>)>) -> St
         Type::Choice(words) => words.iter().map(|word| format!("`{word:?}`")).collect::<Vec<_>>().join(", "),
         Type::Asset(kind) => format!("{kind} name"),
         Type::Param => format!("1 to 4 numbers, 16 numbers or {}", describe(&Texture::kind(), components)),
+        Type::Override => "some fields of a [Node](#node)".into(),
         Type::Any => "anything".into(),
         Type::Optional(inner) => describe(inner, components),
         Type::List(inner) => format!("list, each: {}", describe(inner, components)),
@@ -103,7 +104,7 @@ fn reference() -> String {
         next += 1;
     }
     text + &format!(
-        "\nThis page is generated from the engine's table of properties by\n`{REWRITE}=1 cargo test -p maquette-cli docs`.\n"
+        "\nThis page is generated from the engine's table of properties by\n`{REWRITE}=1 cargo test --workspace --test cli docs`.\n"
     )
 }
 
@@ -128,7 +129,7 @@ fn the_files_shown_in_the_page_on_levels_make_a_game() {
     let written = blocks
         .map(|block| block.split_once('\n').unwrap())
         .map(|(name, text)| game.write(name.trim_start_matches("assets/"), text));
-    assert_eq!(written.count(), 3);
+    assert_eq!(written.count(), 5);
     game.assert_clean();
 }
 
@@ -155,6 +156,7 @@ fn the_page_on_formats_has_every_kind_and_field() {
         assert_listed::<Material>,
         assert_listed::<Model>,
         assert_listed::<Level>,
+        assert_listed::<maquette_format::Construct>,
         assert_listed::<maquette_format::Game>,
     ];
     assert_eq!(Vec::from_iter(primitives.iter().chain(&aggregates).map(|check| check())), Kind::ALL);

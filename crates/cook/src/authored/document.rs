@@ -6,7 +6,7 @@ use maquette_format::{
     Problem, ProblemKind, Result, Value,
     property::{self, Misfit, Property, Type},
 };
-use toml_edit::{Item, TableLike};
+use toml_edit::{Item, Key, TableLike};
 
 use crate::{findings::Findings, text::decode_text};
 
@@ -63,6 +63,10 @@ impl Document {
         let (mut item, mut span) = (self.0.as_item(), None);
         for step in path {
             let by_key = item.as_table_like().and_then(|table| table.get_key_value(step));
+            if let Some(holder) = by_key.is_none().then(|| holder_of(item, step)).flatten() {
+                span = holder.span();
+                break;
+            }
             let by_index = || item.get(step.parse::<usize>().ok()?).map(|element| (element.span(), element));
             let Some((found, inner)) = by_key.map(|(key, inner)| (key.span(), inner)).or_else(by_index)
             else {
@@ -75,6 +79,11 @@ impl Document {
             None => problem,
         }
     }
+}
+
+/// For a node such as `door/handle`, which another file writes: the key of the node that brings it in.
+fn holder_of<'a>(nodes: &'a Item, path: &str) -> Option<&'a Key> {
+    path.rmatch_indices('/').find_map(|(at, _)| nodes.as_table_like()?.key(&path[..at]))
 }
 
 fn syntax_fix(message: &str, line: &str) -> &'static str {

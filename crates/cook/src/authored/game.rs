@@ -46,8 +46,9 @@ impl GameFile {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let document = Document::parse(bytes).map_err(|problem| problem.in_file(Self::NAME))?;
         let (root, mut findings) = (document.root(), Findings::default());
-        let (game, fields) =
-            Reader::new(&["version", "import", "sources"]).read_with_value(root, &[], &mut findings).unwrap_or_default();
+        let (game, fields) = Reader::new(&["version", "import", "sources"])
+            .read_with_value(root, &[], &mut findings)
+            .unwrap_or_default();
         if root
             .get("sources")
             .is_some_and(|sources| sources.as_table_like().is_none_or(|all| !all.is_empty()))

@@ -1,8 +1,8 @@
-//! `*.level.toml`: an environment, and nodes that name their parents in any order.
+//! `*.level.toml` and `*.construct.toml`: nodes that name their parents in any order, and a level's environment.
 
 use std::collections::HashMap;
 
-use maquette_format::{Level, LevelNode, NodeDesc, Problem, ProblemKind, limits};
+use maquette_format::{Construct, Level, LevelNode, NodeDesc, Problem, ProblemKind, limits};
 use toml_edit::{Item, TableLike};
 
 use super::document::{Document, Reader, table, unknown_keys};
@@ -20,10 +20,22 @@ pub(super) fn read(document: &Document, findings: &mut Findings) -> Level {
         level.environment =
             Reader::new(&[]).read(environment, &["environment"], findings).unwrap_or_default();
     }
-    if let Some(nodes) = root.get("nodes").and_then(|item| table(item, &["nodes"], findings)) {
-        level.nodes = parents_first(read_nodes(nodes, findings), findings);
-    }
+    level.nodes = hierarchy(root, findings);
     level
+}
+
+pub(super) fn read_construct(document: &Document, findings: &mut Findings) -> Construct {
+    for misfit in unknown_keys(document.root(), &["version", "nodes"]) {
+        findings.misfit(&[], misfit);
+    }
+    let mut construct = Construct::default();
+    construct.nodes = hierarchy(document.root(), findings);
+    construct
+}
+
+fn hierarchy(root: &dyn TableLike, findings: &mut Findings) -> Vec<LevelNode> {
+    let nodes = root.get("nodes").and_then(|item| table(item, &["nodes"], findings));
+    nodes.map_or_else(Vec::new, |nodes| parents_first(read_nodes(nodes, findings), findings))
 }
 
 /// In the file's order.
@@ -54,7 +66,7 @@ fn unknown_parent(parent: &Item, child: &str, nodes: &dyn TableLike) -> Problem 
         Some((id, _)) => format!("that is a name; use the node's id, {id:?}"),
         None => suggest(typed, nodes.iter().map(|(id, _)| id).filter(|id| *id != child), "add that node"),
     };
-    Problem::new(ProblemKind::NotFound, format!("its parent {typed:?} is not a node of this level"), fix)
+    Problem::new(ProblemKind::NotFound, format!("its parent {typed:?} is not a node of this file"), fix)
 }
 
 #[derive(Clone, Copy)]

@@ -1,4 +1,4 @@
-//! The files that people write: levels, materials, shaders and `maquette.toml`.
+//! The files that people write: levels, constructs, materials, shaders and `maquette.toml`.
 
 mod document;
 mod game;
@@ -7,7 +7,7 @@ mod shader;
 
 pub(crate) use document::Document;
 use document::Reader;
-pub(crate) use game::GameFile;
+pub(crate) use game::{GameFile, ImportRule};
 use maquette_format::{Cooked, Material, Problem, Result};
 pub(crate) use shader::cook_shader;
 
@@ -16,6 +16,10 @@ use crate::{Job, findings::Findings};
 /// These give every problem of the file; if one is an error, nothing is emitted.
 pub(crate) fn cook_level(job: &Job) -> Result<Vec<Problem>> {
     cook_toml(job, level::read)
+}
+
+pub(crate) fn cook_construct(job: &Job) -> Result<Vec<Problem>> {
+    cook_toml(job, level::read_construct)
 }
 
 pub(crate) fn cook_material(job: &Job) -> Result<Vec<Problem>> {

@@ -49,8 +49,14 @@ struct Checker<'a> {
 /// Where only some of the files are checked, `earlier` stands for the rest.
 pub(crate) fn run<'a>(catalog: &'a Catalog<'a>, game: &GameFile, earlier: Option<&Verdict>) -> Verdict {
     let (shading, verdict) = (Shading::new(catalog), Verdict::default());
-    let mut checker =
-        Checker { catalog, shading, unfolder: Unfolder::new(catalog), targets: Targets::new(), placed_models: HashSet::new(), verdict };
+    let mut checker = Checker {
+        catalog,
+        shading,
+        unfolder: Unfolder::new(catalog),
+        targets: Targets::new(),
+        placed_models: HashSet::new(),
+        verdict,
+    };
     checker.targets.extend(earlier.iter().flat_map(|earlier| earlier.targets.iter().cloned()));
     catalog.files(SourceKind::Level).for_each(|file| checker.level(file));
     let placed = checker.unfolder.placed.clone();

@@ -5,9 +5,7 @@ use std::{
     rc::Rc,
 };
 
-use maquette_format::{
-    AssetName, Level, LevelNode, Material, Named, Param, Problem, ProblemKind, Shader, Texture,
-};
+use maquette_format::{AssetName, LevelNode, Material, Named, Param, Problem, ProblemKind, Shader, Texture};
 
 use super::{
     catalog::Catalog,
@@ -102,9 +100,9 @@ struct Walk<'a, 'c> {
 }
 
 /// Checks each mesh against its shader, and each parameter against the shaders that it reaches.
-pub(super) fn check_level(level: &Level, shading: &mut Shading, findings: &mut Findings) {
-    let (mut children, mut steps) = (vec![Vec::new(); level.nodes.len()], Vec::new());
-    for (index, node) in level.nodes.iter().enumerate().rev() {
+pub(super) fn check_nodes(nodes: &[LevelNode], shading: &mut Shading, findings: &mut Findings) {
+    let (mut children, mut steps) = (vec![Vec::new(); nodes.len()], Vec::new());
+    for (index, node) in nodes.iter().enumerate().rev() {
         match node.parent {
             Some(parent) => children[parent as usize].push(index),
             None => steps.push(Step::Enter(index, None)),
@@ -121,13 +119,13 @@ pub(super) fn check_level(level: &Level, shading: &mut Shading, findings: &mut F
     while let Some(step) = steps.pop() {
         match step {
             Step::Enter(index, above) => {
-                let node = &level.nodes[index];
+                let node = &nodes[index];
                 let material = node.properties.material.as_ref().map(|own| own.name()).or(above);
                 steps.push(Step::Leave(index, walk.drawn.len()));
                 steps.extend(children[index].iter().map(|&child| Step::Enter(child, material)));
                 walk.enter(node, material);
             }
-            Step::Leave(index, drawn_before) => walk.leave(&level.nodes[index], drawn_before),
+            Step::Leave(index, drawn_before) => walk.leave(&nodes[index], drawn_before),
         }
     }
 }

@@ -74,7 +74,9 @@ impl<'a> Images<'a> {
         let find = || match &entry.image.embedded {
             Some(bytes) => Some(Origin::Embedded(bytes.clone())),
             None => (self.finder.image(&entry.image.paths).map(Origin::File))
-                .or_else(|why| self.finder.released_image(&entry.image.paths).map(Origin::Released).ok_or(why))
+                .or_else(|why| {
+                    self.finder.released_image(&entry.image.paths).map(Origin::Released).ok_or(why)
+                })
                 .map_err(|why| self.job.warn(why))
                 .ok(),
         };

@@ -33,3 +33,10 @@ impl Cooked for Level {
         validate_hierarchy(self.nodes.iter().map(|node| node.parent))
     }
 }
+
+#[doc(hidden)]
+impl AsRef<[LevelNode]> for Level {
+    fn as_ref(&self) -> &[LevelNode] {
+        &self.nodes
+    }
+}

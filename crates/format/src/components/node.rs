@@ -5,8 +5,8 @@ use maquette_core::{Transform, rotation_from_degrees, rotation_towards};
 
 use super::ANY;
 use crate::{
-    Animation, Blend, Camera, Cull, Light, Material, Mesh, Model, Named, Param, Ref, Texture, Value,
-    component,
+    Animation, Blend, Camera, Construct, Cull, Light, Material, Mesh, Model, Named, Override, Param, Ref,
+    Texture, Value, component,
 };
 
 component! {
@@ -28,6 +28,10 @@ component! {
         mesh: Option<Ref<Mesh>> = None;
         /// A model file. Its objects become nodes below this one.
         model: Option<Ref<Model>> = None;
+        /// A `*.construct.toml`. Its nodes become nodes below this one.
+        construct: Option<Ref<Construct>> = None;
+        /// Node properties for the construct's nodes by id, and the model's objects by name. `"lamp/bulb"` goes deeper.
+        overrides: Named<Override> = Named::new();
         /// Replaces material slots of the model, by name. What a replacement leaves unset comes from the old one.
         materials: Named<Ref<Material>> = Named::new();
         /// The clip that the model plays.
@@ -96,6 +100,13 @@ impl NodeDesc {
     #[must_use]
     pub fn model(mut self, model: impl Into<Ref<Model>>) -> Self {
         self.model = Some(model.into());
+        self
+    }
+
+    /// Puts a construct's nodes below this one.
+    #[must_use]
+    pub fn construct(mut self, construct: impl Into<Ref<Construct>>) -> Self {
+        self.construct = Some(construct.into());
         self
     }
 

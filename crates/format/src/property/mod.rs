@@ -29,6 +29,8 @@ pub enum Type {
     Asset(Kind),
     /// A shader parameter: a number, a vector, a matrix or a texture.
     Param,
+    /// Some of a node's properties.
+    Override,
     Any,
     Optional(Box<Type>),
     List(Box<Type>),

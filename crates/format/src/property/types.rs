@@ -187,6 +187,14 @@ impl<T: Property + Default> Property for Option<T> {
         self.as_ref().map_or(Ok(()), T::check)
     }
 
+    fn follow(&mut self, old: &Self, new: &Self) {
+        match (self.as_mut(), old, new) {
+            (Some(own), Some(old), Some(new)) => own.follow(old, new),
+            _ if old != new => self.clone_from(new),
+            _ => {}
+        }
+    }
+
     fn field(&self, path: &[&str]) -> Option<Value> {
         match self {
             Some(inner) => inner.field(path),
@@ -268,6 +276,13 @@ impl<T: Property + Default> Property for Named<T> {
 
     fn check(&self) -> Fit {
         self.iter().try_for_each(|(name, entry)| entry.check().map_err(|misfit| misfit.under(name)))
+    }
+
+    fn follow(&mut self, old: &Self, new: &Self) {
+        old.names().filter(|name| new.get(name).is_none()).for_each(|name| _ = self.remove(name));
+        for (name, entry) in new.iter().filter(|(name, entry)| old.get(name) != Some(entry)) {
+            self.insert(name, entry.clone());
+        }
     }
 
     fn field(&self, path: &[&str]) -> Option<Value> {

@@ -15,8 +15,8 @@ mod tokens;
 use std::fmt::Write;
 
 pub use compile::{Import, compile, compile_file};
-pub use sources::{import_candidates, imported_paths};
 pub(crate) use screen::screen;
+pub use sources::{import_candidates, imported_paths};
 
 /// `Surface`, `default_surface` and the `maq_` functions. They read private variables that each entry point fills.
 pub const PRELUDE: &str = include_str!("prelude.wgsl");

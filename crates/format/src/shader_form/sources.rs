@@ -23,6 +23,32 @@ struct Wanted {
     depth: usize,
 }
 
+/// The files that a path on an import line of `importer` may mean; the first that exists is taken.
+pub fn import_candidates(importer: &AssetName, path: &str) -> [AssetName; 2] {
+    let folder = importer.as_str().rsplit_once('/').map_or("", |(folder, _)| folder);
+    let mut candidates = [AssetName::new(path), AssetName::new(&format!("{folder}/{path}"))];
+    if path.starts_with('.') {
+        candidates.reverse();
+    }
+    candidates
+}
+
+/// Where the paths of a file's import lines are, without their quotes.
+pub fn imported_paths(source: &str) -> impl Iterator<Item = Range<usize>> {
+    let start = source.len() - source.trim_start_matches('\u{feff}').len();
+    tokens(source, start).filter(Token::is_directive).filter_map(|line| path_in(&line))
+}
+
+fn path_in(line: &Token) -> Option<Range<usize>> {
+    let rest = line.text.trim_start_matches(['#', ' ']).strip_prefix("import")?.trim_start();
+    let (start, (path, after)) = match rest.strip_prefix('"') {
+        Some(quoted) => (line.end() - quoted.len(), quoted.split_once('"')?),
+        None => (line.end() - rest.len(), rest.split_at(rest.find([';', ' ', '\t']).unwrap_or(rest.len()))),
+    };
+    let after = after.trim_start_matches([';', ' ', '\t']);
+    (!path.is_empty() && (after.is_empty() || after.starts_with("//"))).then(|| start..start + path.len())
+}
+
 impl Sources {
     /// Each file is taken once, however often it is imported, so cycles do no harm.
     pub fn gather(name: &AssetName, source: &str, import: &mut Import) -> Result<Self> {
@@ -57,14 +83,8 @@ impl Sources {
     /// The file that an import line names, or nothing if it is here already.
     fn fetch(&self, wanted: &Wanted, import: &mut Import) -> Result<Option<(AssetName, String)>> {
         let Wanted { path, at, depth } = wanted;
-        let importer = self.file_at(*at).0.as_str();
-        let folder = importer.rsplit_once('/').map_or("", |(folder, _)| folder);
-        let mut candidates = [AssetName::new(path), AssetName::new(&format!("{folder}/{path}"))];
-        if path.starts_with('.') {
-            candidates.reverse();
-        }
         let mut missing = None;
-        for name in candidates {
+        for name in import_candidates(&self.file_at(*at).0, path) {
             if self.files.iter().any(|file| file.0 == name) {
                 return Ok(None);
             }
@@ -115,16 +135,7 @@ impl Sources {
     }
 
     fn imported_path(&self, line: &Token) -> Result<String> {
-        let path = line.text.trim_start_matches(['#', ' ']).strip_prefix("import").and_then(|rest| {
-            let rest = rest.trim_start();
-            let (path, after) = match rest.strip_prefix('"') {
-                Some(quoted) => quoted.split_once('"')?,
-                None => rest.split_at(rest.find([';', ' ', '\t']).unwrap_or(rest.len())),
-            };
-            let after = after.trim_start_matches([';', ' ', '\t']);
-            (!path.is_empty() && (after.is_empty() || after.starts_with("//"))).then_some(path)
-        });
-        path.map(String::from).ok_or_else(|| {
+        path_in(line).map(|span| self.text[span].into()).ok_or_else(|| {
             let fix =
                 "write `#import \"lib/noise.wgsl\"` on a line of its own; there are no other directives";
             self.refuse(line.at, "this is neither WGSL nor an import", fix)

@@ -25,6 +25,7 @@ fn any_value(kind: &Type, (low, high): (f64, f64), random: &mut Rng) -> Value {
         Type::Color | Type::Scale | Type::Rotation => Value::List(numbers(3)),
         Type::Bool => random.bool().into(),
         Type::Text | Type::Asset(_) | Type::Any => format!("é{}", random.u8(..)).into(),
+        Type::Override => table([("visible", random.bool().into())]),
         Type::Choice(words) => words[random.usize(..words.len())].into(),
         Type::Param => match [0, 1, 2, 3, 4, 16][random.usize(..6)] {
             0 => any_value(&Texture::kind(), (low, high), random),

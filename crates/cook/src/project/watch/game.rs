@@ -149,10 +149,7 @@ impl GameWatcher {
         if anything || paths.contains(&settings) {
             anything |= self.read_settings(updates);
             // Without this, removing a whole game would bring its cache back.
-            if !settings.exists() {
-                paths.clear();
-                anything = false;
-            }
+            anything &= settings.exists();
         }
         if anything {
             paths = [assets.clone()].into();
