@@ -35,7 +35,6 @@ const PACKAGES: &[(&str, Purpose, Sign)] = &[
     ("xvfb", Purpose::Test, Sign::Program("Xvfb")),
     ("xauth", Purpose::Test, Sign::Program("xauth")),
     ("xdotool", Purpose::Test, Sign::Program("xdotool")),
-    ("x11-apps", Purpose::Test, Sign::Program("xwd")),
 ];
 
 impl Sign {

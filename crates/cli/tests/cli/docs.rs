@@ -155,8 +155,10 @@ fn the_page_on_formats_has_every_kind_and_field() {
     let aggregates = [
         assert_listed::<Material>,
         assert_listed::<Model>,
-        assert_listed::<Level>,
         assert_listed::<maquette_format::Construct>,
+        assert_listed::<maquette_voxel::Voxels>,
+        assert_listed::<maquette_voxel::Region>,
+        assert_listed::<Level>,
         assert_listed::<maquette_format::Game>,
     ];
     assert_eq!(Vec::from_iter(primitives.iter().chain(&aggregates).map(|check| check())), Kind::ALL);

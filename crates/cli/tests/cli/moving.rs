@@ -45,8 +45,8 @@ impl Game {
 #[test]
 fn only_the_references_change_in_any_encoding() {
     let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let encodings: [&dyn Fn(&str) -> Vec<u8>; 3] =
-        [&|text| text.into(), &|text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(), &utf16];
+    let encodings: [fn(&str) -> Vec<u8>; 3] =
+        [|text| text.into(), |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(), utf16];
     for encode in encodings {
         let game = Game::new();
         game.write_model("models/fox", json!({}))
@@ -122,7 +122,7 @@ fn imports_and_the_paths_in_artists_text_files_follow() {
         b"# caf\xe9\nnewmtl a\nmap_Kd -clamp on skins/new skin.png\r\n"
     );
     assert!(game.text("m/a.obj").starts_with("mtllib ../b.mtl\r\n"));
-    ["m/a.dae", "m/a.glb"].map(|name| fs::remove_file(game.path(name)).unwrap());
+    ["m/a.dae", "m/a.glb"].iter().for_each(|name| fs::remove_file(game.path(name)).unwrap());
     game.assert_clean();
 }
 

@@ -78,7 +78,9 @@ fn a_level_without_a_camera_is_framed_with_a_note() {
 fn a_lone_model_is_shown_and_nothing_is_written_beside_it() {
     let (game, folder) = (Game::new(), tempfile::tempdir().unwrap());
     game.write_model("fox", json!({}));
-    ["fox.gltf", "fox.bin"].map(|name| fs::copy(game.path(name), folder.path().join(name)).unwrap());
+    for name in ["fox.gltf", "fox.bin"] {
+        fs::copy(game.path(name), folder.path().join(name)).unwrap();
+    }
     let (ran, report) =
         game.report(&format!("--ticks 0 --size 32x32 {}", folder.path().join("fox.gltf").display()));
     assert!(ran.stderr.contains("@0 Run") && report["visible"] == 2, "{report} {}", ran.stderr);

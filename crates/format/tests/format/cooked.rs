@@ -15,6 +15,12 @@ fn level(random: &mut Rng) -> Level {
     level
 }
 
+fn construct(random: &mut Rng) -> Construct {
+    let mut construct = Construct::default();
+    construct.nodes = level(random).nodes;
+    construct
+}
+
 fn model() -> Model {
     let mut model = Model::default();
     let node = ModelNode {
@@ -102,6 +108,16 @@ fn every_kind_survives_the_round_trip_and_no_damage_panics() {
                 .flat_map(|node| &node.parts)
                 .for_each(|part| _ = &model.meshes[part.mesh as usize])
         }),
+        check(construct(random), |construct| {
+            construct
+                .nodes
+                .iter()
+                .filter_map(|node| node.parent)
+                .for_each(|at| _ = &construct.nodes[at as usize])
+        }),
+        // The types of these two are in the crate for voxels, and so are their tests.
+        Kind::Voxels,
+        Kind::Region,
         check(level(random), |level| {
             level.nodes.iter().filter_map(|node| node.parent).for_each(|at| _ = &level.nodes[at as usize])
         }),

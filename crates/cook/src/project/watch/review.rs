@@ -112,7 +112,7 @@ impl Review {
         let problems = distinct(own.chain(news));
 
         let mut standing = mem::replace(&mut self.verdict, found).problems;
-        standing.retain(|name, _| !is_whole && !(scope.contains(name) && ledger.rows.contains_key(name)));
+        standing.retain(|name, _| !(is_whole || scope.contains(name) && ledger.rows.contains_key(name)));
         self.verdict.problems.extend(standing);
         self.may_have_mended = false;
         problems
