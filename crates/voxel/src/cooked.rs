@@ -105,7 +105,6 @@ pub struct Region {
     planes: Bulk<u64>,
 
     /// From here on, what the cooker needs to use the region again without reading its source.
-    pub source: String,
     pub format: WorldFormat,
     pub columns: u64,
     pub bounds: Option<BlockBox>,
@@ -143,6 +142,11 @@ impl Region {
         self.palettes.extend(brick.palette().iter().map(|id| id.0));
         self.depths.extend(brick.depths());
         self.planes.extend(brick.planes());
+    }
+
+    /// Nearly all of its cooked size.
+    pub fn block_bytes(&self) -> usize {
+        size_of_val(&self.planes[..]) + size_of_val(&self.palettes[..]) + self.depths.len()
     }
 
     /// Each chunk's position, palette, depths and planes. It ends early if an array is too short.

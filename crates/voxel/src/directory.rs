@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use glam::IVec3;
 use ptr_hash::{DefaultPtrHash, PtrHashParams, hash::StrongerIntHash};
 
-use crate::{BlockBox, Brick, mask::Wall, sight::Openings};
+use crate::{BlockBox, Brick, chunk_of, mask::Wall, sight::Openings};
 
 /// The search for a perfect hash can fail for a few keys, and a map of so few is as quick.
 const FEWEST_TO_HASH: usize = 512;
@@ -35,9 +35,9 @@ pub(crate) struct Directory {
 /// 22 bits each for x and z, and 20 for y.
 #[inline]
 fn key(chunk: IVec3) -> Option<u64> {
-    let (bounds, low) =
-        (BlockBox::WORLD.chunks(), |number: i32, bits: u32| number as u64 & ((1 << bits) - 1));
-    bounds.contains(chunk).then(|| low(chunk.x, 22) | low(chunk.z, 22) << 22 | low(chunk.y, 20) << 44)
+    let [x, y, z] =
+        chunk.wrapping_sub(chunk_of(BlockBox::WORLD.min)).to_array().map(|it| u64::from(it as u32));
+    ((x | z) >> 22 | y >> 20 == 0).then_some(x | z << 22 | y << 44)
 }
 
 impl Directory {
@@ -57,14 +57,23 @@ impl Directory {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn slot(&self, chunk: IVec3) -> Option<usize> {
         let key = key(chunk)?;
-        let placed = self.hash.as_ref().map(|hash| hash.index(&key)).filter(|&slot| self.keys[slot] == key);
-        placed.or_else(|| self.overlay.get(&key).map(|&slot| slot as usize))
+        match self.hash.as_ref().map(|hash| hash.index(&key)) {
+            Some(slot) if self.keys[slot] == key => Some(slot),
+            _ if self.overlay.is_empty() => None,
+            _ => self.slot_in_overlay(key),
+        }
     }
 
-    #[inline]
+    // Apart, so that the rest is small enough to be inlined in every query.
+    #[inline(never)]
+    fn slot_in_overlay(&self, key: u64) -> Option<usize> {
+        self.overlay.get(&key).map(|&slot| slot as usize)
+    }
+
+    #[inline(always)]
     pub fn get(&self, chunk: IVec3) -> Option<&Chunk> {
         self.slot(chunk).map(|slot| &self.chunks[slot])
     }

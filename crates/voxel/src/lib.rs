@@ -8,9 +8,9 @@
 //!
 //! **To draw a world**, each frame:
 //!
-//! 1. For each chunk of [`World::take_dirty`], call [`Mesher::mesh`], and replace that chunk's [`Quad`]s and
-//!    [`BlockLight`]s. `World` is `Sync`, so chunks can be meshed in parallel with a `Mesher` for each thread.
-//! 2. Upload what [`World::looks`] and [`World::pieces`] hold, if [`World::tables_version`] has changed.
+//! 1. Give the chunks of [`World::take_dirty`] to [`World::mesh_chunks`], and replace their [`Quad`]s and
+//!    [`BlockLight`]s.
+//! 2. Upload [`World::quad_table`], if [`World::tables_version`] has changed.
 //! 3. Ask a [`Sight`] which chunks may be seen, and draw the [`ChunkMesh::ranges`] of each [`Opacity`]. A quad is
 //!    four vertices, which [`QUAD_WGSL`] makes from its one word; the texture is [`BlockTable::atlas`].
 
@@ -39,6 +39,6 @@ pub use mesh::{BlockLight, ChunkMesh, Corner, Look, Mesher, Piece, QUAD_INDICES,
 pub use ray::{BlockHit, Targets};
 pub use sight::Sight;
 pub use state::BlockState;
-pub use sweep::{Contact, Slide, Sphere};
+pub use sweep::{Contact, Solid, Solids, Sphere};
 pub use table::{BlockKind, BlockTable, Cuboid, NumericId, Opacity, Shape, Tiles};
-pub use world::World;
+pub use world::{Dirty, World};

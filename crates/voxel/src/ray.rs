@@ -4,7 +4,7 @@
 
 use glam::{DVec3, IVec3};
 
-use crate::{BlockBox, BlockId, CHUNK_SIDE, Face, Shape, World, cell_index};
+use crate::{BlockBox, BlockId, CHUNK_SIDE, Face, Opacity, Shape, World, cell_index};
 
 /// What a ray can hit.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -13,8 +13,6 @@ pub enum Targets {
     All,
     /// Everything that is drawn, but for liquids: what a player points at.
     Dry,
-    /// What is drawn and also stops a sphere.
-    Solid,
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -99,9 +97,7 @@ impl World {
             return None;
         }
         let (variant, corner) = (self.variant(id, block), block.as_dvec3());
-        let boxes =
-            variant.outline.iter().filter(|_| targets != Targets::Solid || !variant.collision.is_empty());
-        let spans = boxes.filter_map(|it| path.span(corner + it.min(), corner + it.max()));
+        let spans = variant.outline.iter().filter_map(|it| path.span(corner + it.min(), corner + it.max()));
         let (enter, axis, _) = spans.min_by(|a, b| a.0.total_cmp(&b.0))?;
         let axis = if enter < 0.0 { path.direction.abs().max_position() } else { axis };
         Some(BlockHit {
@@ -114,11 +110,13 @@ impl World {
 
     /// The block that a drawn point lies on, and its side there: for a pick from the G-buffer, whose position is a
     /// little off. It is the block with the nearest outline behind `normal`, up to half a block away.
+    /// Transparent blocks are not in the G-buffer, and do not count.
     pub fn block_under(&self, point: DVec3, normal: DVec3) -> Option<(IVec3, Face)> {
         const INSIDE: f64 = 1.0 / 64.0;
         let (axis, point) = (normal.abs().max_position(), point - normal.normalize_or_zero() * INSIDE);
         let near = BlockBox { min: (point - 0.5).floor().as_ivec3(), max: (point + 0.5).floor().as_ivec3() };
-        let distances = near.intersection(BlockBox::WORLD)?.iter().flat_map(|block| {
+        let is_drawn = |&block: &IVec3| self.catalog.kind(self.block(block)).opacity != Opacity::Transparent;
+        let distances = near.intersection(BlockBox::WORLD)?.iter().filter(is_drawn).flat_map(|block| {
             let local = point - block.as_dvec3();
             self.outline(block).iter().map(move |it| (block, local.distance(local.clamp(it.min(), it.max()))))
         });

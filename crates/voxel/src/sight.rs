@@ -77,39 +77,35 @@ pub struct Sight {
     found: Vec<IVec3>,
 }
 
-/// Over a box of more chunks than this, walking costs more than it saves.
+/// Over a box of more chunks than this, only those within `NEARBY` of the eye are walked.
 const LARGEST_WALK: i64 = 1 << 21;
+const NEARBY: i32 = 48;
 
 impl Sight {
-    /// The stored chunks that may be seen from `eye`, roughly nearest first.
+    /// The stored chunks that may be seen from `eye`, roughly nearest first. A sun is an eye that is very far away.
     ///
-    /// `reach` is how far to look along each axis, in blocks, and may be infinite. `in_view` tests a chunk against
-    /// the frustum; the walk does not pass through one that fails, other than those next to the eye's, which the
-    /// near plane may cut off. This is for a camera with perspective: shadows come from unseen chunks too.
-    pub fn look(
-        &mut self,
-        world: &World,
-        eye: DVec3,
-        reach: f64,
-        mut in_view: impl FnMut(IVec3) -> bool,
-    ) -> &[IVec3] {
+    /// `in_view` tests a chunk against the frustum, which must begin at the eye: the walk does not pass through a
+    /// chunk that fails.
+    pub fn look(&mut self, world: &World, eye: DVec3, mut in_view: impl FnMut(IVec3) -> bool) -> &[IVec3] {
         self.found.clear();
-        let chunk_at = |point: DVec3| (point / f64::from(CHUNK_SIDE)).floor().as_ivec3();
-        let within_reach = BlockBox { min: chunk_at(eye - reach), max: chunk_at(eye + reach) };
-        let Some(inner) = world.chunk_bounds().and_then(|bounds| bounds.intersection(within_reach)) else {
-            return &[];
-        };
+        let Some(whole) = world.chunk_bounds() else { return &[] };
         // From outside, the walk starts in an empty shell around the world, on the eye's side of it.
-        let start = chunk_at(eye).clamp(inner.min - 1, inner.max + 1);
+        let start = (eye / f64::from(CHUNK_SIDE)).floor().as_ivec3().clamp(whole.min - 1, whole.max + 1);
+        let size = (whole.max - whole.min + 2).as_i64vec3();
+        let nearby = BlockBox { min: start - NEARBY, max: start + NEARBY };
+        let is_vast = (size.x * size.z).saturating_mul(size.y) > LARGEST_WALK;
+        let inner = whole.intersection(nearby).filter(|_| is_vast).unwrap_or(whole);
+        self.walk(world, start, inner, &mut in_view);
+        if is_vast {
+            let stored = world.bricks().map(|(chunk, _)| chunk);
+            self.found.extend(stored.filter(|&chunk| !inner.contains(chunk) && in_view(chunk)));
+        }
+        &self.found
+    }
+
+    fn walk(&mut self, world: &World, start: IVec3, inner: BlockBox, mut in_view: impl FnMut(IVec3) -> bool) {
         let walked = inner.union(BlockBox::at(start));
         let size = (walked.max - walked.min + 1).as_i64vec3();
-        if (size.x * size.z).saturating_mul(size.y) > LARGEST_WALK {
-            let stored = world.bricks().map(|(chunk, _)| chunk);
-            self.found.extend(stored.filter(|&chunk| inner.contains(chunk) && in_view(chunk)));
-            self.found.sort_unstable_by_key(|chunk| (chunk.manhattan_distance(start), chunk.to_array()));
-            return &self.found;
-        }
-
         let slot = |chunk: IVec3| {
             let from = (chunk - walked.min).as_i64vec3();
             (from.x + size.x * (from.z + size.z * from.y)) as usize
@@ -122,7 +118,7 @@ impl Sight {
             next += 1;
             let entrances = std::mem::take(&mut self.entrances[slot(chunk)]);
             let is_seen = !inner.contains(chunk) || in_view(chunk);
-            if !is_seen && chunk.chebyshev_distance(start) > 1 {
+            if !is_seen && chunk != start {
                 continue;
             }
             let stored = world.directory.get(chunk).filter(|_| inner.contains(chunk));
@@ -141,6 +137,19 @@ impl Sight {
             }
         }
         self.queue.clear();
-        &self.found
+    }
+}
+
+impl World {
+    /// Whether an opaque cube may lie within `reach` of a point. A camera there may see through the backs of
+    /// faces, and so into chunks that [`Sight`] would leave out.
+    pub fn walls_in(&self, point: DVec3, reach: f64) -> bool {
+        const MOST_TESTED: f64 = 4.0;
+        let near =
+            BlockBox { min: (point - reach).floor().as_ivec3(), max: (point + reach).floor().as_ivec3() };
+        let near = self.chunk_bounds().and_then(|chunks| chunks.blocks().intersection(near));
+        near.is_some_and(|near| {
+            reach > MOST_TESTED || near.iter().any(|block| self.hides_neighbours(self.block(block)))
+        })
     }
 }

@@ -1,23 +1,17 @@
-//! A sphere that moves through blocks and slides along them.
+//! Where a moving sphere first touches blocks.
 //!
 //! The distance from a moving point to a box is convex in time, so its first contact is found exactly, at any
 //! speed. A box counts only if the sphere would sink into it by more than `GRAZE`. One that is level with the floor
 //! under the sphere never is, which is why seams catch nothing.
 
-use glam::{DVec3, IVec3};
+use glam::{DAffine3, DMat3, DVec3, IVec3};
 
-use crate::{BlockBox, BlockId, Cuboid, World, cell_index, ray::Path};
+use crate::{BlockBox, BlockId, Brick, Cuboid, World, cell_index, ray::Path};
 
 /// Above the rounding of an `f64` at 33 million, and far below anything that can be seen.
 const GRAZE: f64 = 1e-7;
 /// A long sweep gathers boxes this many blocks at a time, and ends at the first stretch with a contact.
 const STRETCH: f64 = 4.0;
-const MOST_SLIDES: usize = 8;
-const MOST_PUSHES: usize = 8;
-/// How far a sphere that is buried looks upward for room.
-const LONGEST_CLIMB: i32 = 4096;
-/// The least `y` of a normal that can be stood on: a slope of 50°.
-const GROUND: f64 = 0.64;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub struct Sphere {
@@ -32,188 +26,151 @@ pub struct Contact {
     /// From the block towards the sphere's centre.
     pub normal: DVec3,
     pub block: IVec3,
-}
-
-/// Where a move ended.
-#[derive(Clone, Copy, PartialEq, Debug)]
-pub struct Slide {
-    pub center: DVec3,
-    /// The last contact with something that can be stood on.
-    pub ground: Option<Contact>,
-    /// The last contact with anything else.
-    pub obstacle: Option<Contact>,
+    /// The [`Solid::tag`] of what was touched.
+    pub tag: u32,
 }
 
 impl Sphere {
     fn is_usable(&self) -> bool {
         self.center.is_finite() && self.radius.is_finite() && self.radius > 2.0 * GRAZE
     }
-
-    fn at(self, center: DVec3) -> Self {
-        Self { center, ..self }
-    }
 }
 
-impl World {
+/// A world in its place. Inside, lengths stay metres and the boxes are scaled, so a sphere stays a sphere.
+#[derive(Clone, Copy)]
+pub struct Solid<'a> {
+    /// Comes back in its contacts.
+    pub tag: u32,
+    world: &'a World,
+    origin: DVec3,
+    position: DVec3,
+    axes: DMat3,
+    scale: DVec3,
+}
+
+/// Everything that stops a sphere.
+pub struct Solids<I>(pub I);
+
+impl<'a> Solid<'a> {
+    /// `placement` is of the block `origin`; any shear in it is left out. Nothing if it is flat or not finite.
+    pub fn new(world: &'a World, origin: IVec3, placement: &DAffine3) -> Option<Self> {
+        let DMat3 { x_axis, y_axis, z_axis } = placement.matrix3;
+        let x = x_axis.try_normalize()?;
+        let y = y_axis.reject_from_normalized(x).try_normalize()?;
+        let z = z_axis.project_onto_normalized(x.cross(y)).try_normalize()?;
+        let (axes, position) = (DMat3::from_cols(x, y, z), placement.translation);
+        let scale = DVec3::new(x_axis.dot(x), y_axis.dot(y), z_axis.dot(z));
+        position.is_finite().then_some(Self {
+            tag: 0,
+            world,
+            origin: origin.as_dvec3(),
+            position,
+            axes,
+            scale,
+        })
+    }
+
+    fn inside(&self, point: DVec3) -> DVec3 {
+        self.axes.transpose() * (point - self.position)
+    }
+
     /// Visits the collision boxes of all blocks that may reach into the space between two corners.
-    fn for_each_box(&self, min: DVec3, max: DVec3, mut visit: impl FnMut(IVec3, Cuboid)) {
-        let overhang = DVec3::Y * f64::from(Cuboid::TALLEST - 16) / 16.0;
-        let wanted = BlockBox { min: (min - overhang).floor().as_ivec3(), max: max.floor().as_ivec3() };
-        let Some(wanted) = self.chunk_bounds().and_then(|bounds| bounds.blocks().intersection(wanted)) else {
+    fn for_each_box(&self, min: DVec3, max: DVec3, mut visit: impl FnMut(IVec3, [DVec3; 2])) {
+        let (world, overhang) = (self.world, DVec3::Y * f64::from(Cuboid::TALLEST - 16) / 16.0);
+        let [min, max] =
+            [min / self.scale - overhang, max / self.scale].map(|at| (at + self.origin).floor().as_ivec3());
+        let Some(wanted) =
+            world.chunk_bounds().and_then(|all| all.blocks().intersection(BlockBox { min, max }))
+        else {
             return;
         };
-        for (chunk, brick) in wanted.chunks().iter().filter_map(|chunk| Some((chunk, self.brick(chunk)?))) {
+        let mut visit_chunk = |(chunk, brick): (IVec3, &Brick)| {
             for block in
                 BlockBox::at(chunk).blocks().intersection(wanted).into_iter().flat_map(BlockBox::iter)
             {
-                let id = brick.get(cell_index(block));
+                let (id, corner) = (brick.get(cell_index(block)), block.as_dvec3() - self.origin);
                 if id != BlockId::AIR {
-                    self.variant(id, block).collision.iter().for_each(|&cuboid| visit(block, cuboid));
+                    for cuboid in &world.variant(id, block).collision {
+                        visit(block, [cuboid.min(), cuboid.max()].map(|at| (corner + at) * self.scale));
+                    }
                 }
             }
+        };
+        let chunks = wanted.chunks();
+        if (chunks.max - chunks.min + 1).as_dvec3().element_product() > world.bricks().len() as f64 {
+            world.bricks().for_each(visit_chunk);
+        } else {
+            chunks.iter().filter_map(|chunk| Some((chunk, world.brick(chunk)?))).for_each(&mut visit_chunk);
         }
     }
 
-    /// The first contact along `motion`. A block that the sphere already overlaps stops only motion further in.
-    pub fn sweep_sphere(&self, sphere: Sphere, motion: DVec3) -> Option<Contact> {
-        let (Sphere { center, radius }, length) = (sphere, motion.length());
-        if !(sphere.is_usable() && length.is_normal()) {
-            return None;
-        }
-        let (bounds, margin) = (self.chunk_bounds()?.blocks(), radius + 1.0);
+    /// The axes and the origin of the space that boxes are given in. The axes may be left-handed.
+    pub fn frame(&self) -> (DMat3, DVec3) {
+        (self.axes, self.position)
+    }
+
+    /// Visits the collision boxes that something may meet on its way from `start` by `motion`, nearest stretch
+    /// first. It reaches no further than `reach` along each axis of the [frame](Self::frame). `visit` answers with
+    /// the fraction of the motion at which it meets the box, and the stretches beyond are then left out.
+    pub fn boxes_along(
+        &self,
+        start: DVec3,
+        reach: DVec3,
+        motion: DVec3,
+        mut visit: impl FnMut(IVec3, [DVec3; 2]) -> Option<f64>,
+    ) {
+        let (center, motion) = (self.inside(start), self.axes.transpose() * motion);
+        let Some(BlockBox { min, max }) = self.world.chunk_bounds().map(BlockBox::blocks) else { return };
+        let [min, max] = [min, max + 2].map(|corner| (corner.as_dvec3() - self.origin) * self.scale);
         let path = Path { origin: center, direction: motion };
-        let (enter, _, leave) =
-            path.span(bounds.min.as_dvec3() - margin, bounds.max.as_dvec3() + 1.0 + margin)?;
+        let Some((enter, _, leave)) = path.span(min - reach, max + reach) else { return };
         let (start, end) = (enter.max(0.0), leave.min(1.0));
-        let stretches = ((end - start) * length / STRETCH.max(radius)).ceil().max(1.0);
-        let mut first: Option<Contact> = None;
+        let in_stretches = motion / (self.scale * STRETCH).max(reach);
+        let stretches = ((end - start) * in_stretches.length()).ceil().max(1.0);
+        let mut first = f64::INFINITY;
         for stretch in (0..stretches as u32).take_while(|_| start <= end).map(f64::from) {
             let [from, to] = [stretch, stretch + 1.0].map(|part| start + (end - start) * part / stretches);
             let (a, b) = (center + motion * from, center + motion * to);
-            self.for_each_box(a.min(b) - radius, a.max(b) + radius, |block, cuboid| {
-                if let Some((fraction, normal)) = touch(center - block.as_dvec3(), radius, motion, cuboid)
-                    && first.is_none_or(|first| fraction < first.fraction)
-                {
-                    first = Some(Contact { fraction, normal, block });
-                }
+            self.for_each_box(a.min(b) - reach, a.max(b) + reach, |block, cuboid| {
+                first = visit(block, cuboid).map_or(first, |fraction| fraction.min(first));
             });
-            if first.is_some_and(|first| first.fraction <= to) {
+            if first <= to {
                 break;
             }
         }
-        first
     }
 
-    /// The way from the nearest solid point to the centre, if the sphere overlaps it.
-    fn deepest_overlap(&self, Sphere { center, radius }: Sphere) -> Option<DVec3> {
-        let mut nearest: Option<DVec3> = None;
-        self.for_each_box(center - radius, center + radius, |block, cuboid| {
-            let away = away_from(cuboid, center - block.as_dvec3());
-            if away.length() < nearest.map_or(radius - GRAZE, DVec3::length) {
-                nearest = Some(away);
+    fn sweep(&self, sphere: Sphere, motion: DVec3) -> Option<Contact> {
+        let (center, inward) = (self.inside(sphere.center), self.axes.transpose() * motion);
+        let mut first: Option<Contact> = None;
+        self.boxes_along(sphere.center, DVec3::splat(sphere.radius), motion, |block, cuboid| {
+            let (fraction, normal) = touch(center, sphere.radius, inward, cuboid)?;
+            if first.is_none_or(|first| fraction < first.fraction) {
+                first = Some(Contact { fraction, normal: self.axes * normal, block, tag: self.tag });
             }
+            Some(fraction)
         });
-        nearest
-    }
-
-    pub fn overlaps_sphere(&self, sphere: Sphere) -> bool {
-        sphere.is_usable() && self.deepest_overlap(sphere).is_some()
-    }
-
-    /// The centre, pushed out of what the sphere overlaps. One whose centre is inside a block, as after a spawn in
-    /// the ground, rises to the first place where it is not.
-    pub fn free_sphere(&self, mut sphere: Sphere) -> DVec3 {
-        if !sphere.is_usable() {
-            return sphere.center;
-        }
-        let is_buried = |center| self.deepest_overlap(Sphere { center, radius: 4.0 * GRAZE }).is_some();
-        if is_buried(sphere.center) {
-            // Boxes end on sixteenths, so these heights miss no gap.
-            let base = sphere.center.with_y((sphere.center.y * 16.0).floor() / 16.0 + 1.0 / 32.0);
-            let mut heights = (0..LONGEST_CLIMB * 16).map(|step| base + DVec3::Y * f64::from(step) / 16.0);
-            sphere.center = heights.find(|&center| !is_buried(center)).unwrap_or(sphere.center);
-        }
-        for _ in 0..MOST_PUSHES {
-            let Some((away, normal)) =
-                self.deepest_overlap(sphere).and_then(|it| Some((it, it.try_normalize()?)))
-            else {
-                break;
-            };
-            // In a gap too small for the sphere, its centre must still not be pushed through the other side.
-            let (push, core) =
-                (normal * sphere.radius - away, Sphere { radius: away.length() / 2.0, ..sphere });
-            sphere.center += push * self.sweep_sphere(core, push).map_or(1.0, |contact| contact.fraction);
-        }
-        sphere.center
-    }
-
-    /// Frees the sphere, and moves it as far as it goes, sliding along what it meets. If it is on the ground, it
-    /// also climbs a ledge of up to `step_height`; 0.6 takes slabs and stairs, and 0 only slides.
-    pub fn move_sphere(&self, sphere: Sphere, motion: DVec3, step_height: f64) -> Slide {
-        let motion = if motion.is_finite() { motion } else { DVec3::ZERO };
-        let sphere = sphere.at(self.free_sphere(sphere));
-        let plain = self.slide(sphere, motion);
-        let may_step = step_height > 0.0 && motion.y <= 0.0 && plain.obstacle.is_some();
-        may_step.then(|| self.step(sphere, motion, step_height, &plain)).flatten().unwrap_or(plain)
-    }
-
-    fn slide(&self, mut sphere: Sphere, wanted: DVec3) -> Slide {
-        let (mut ground, mut obstacle, mut motion) = (None, None, wanted);
-        let mut previous: Option<DVec3> = None;
-        for _ in 0..MOST_SLIDES {
-            let Some(contact) = self.sweep_sphere(sphere, motion) else {
-                sphere.center += motion;
-                break;
-            };
-            *(if contact.normal.y >= GROUND { &mut ground } else { &mut obstacle }) = Some(contact);
-            sphere.center += motion * contact.fraction;
-            let rest = motion * (1.0 - contact.fraction);
-            motion = rest.reject_from_normalized(contact.normal);
-            if let Some(other) = previous.filter(|other| motion.dot(*other) < 0.0) {
-                let crease = contact.normal.cross(other).try_normalize();
-                motion = crease.map_or(motion, |crease| rest.project_onto_normalized(crease));
-            }
-            // Turning back would make it shake in a corner.
-            if motion.dot(wanted) <= 0.0 {
-                break;
-            }
-            previous = Some(contact.normal);
-        }
-        Slide { center: sphere.center, ground, obstacle }
-    }
-
-    /// Up, along and down again, if that gets further than `plain` did and ends on a ledge that is low enough.
-    fn step(&self, sphere: Sphere, motion: DVec3, height: f64, plain: &Slide) -> Option<Slide> {
-        let Sphere { center, radius } = sphere;
-        // The height is measured from what is under the sphere, so one that is partway up a ledge goes no higher.
-        let probe = DVec3::NEG_Y * (radius + height);
-        let floor = center.y
-            + probe.y * self.sweep_sphere(Sphere { center, radius: radius / 16.0 }, probe)?.fraction
-            - radius / 16.0;
-        self.sweep_sphere(sphere, DVec3::NEG_Y * radius / 16.0)?;
-
-        let (lift, along) = (DVec3::Y * height, motion.with_y(0.0));
-        let raised = center + lift * self.sweep_sphere(sphere, lift).map_or(1.0, |contact| contact.fraction);
-        let ahead = self.slide(sphere.at(raised), along);
-        let fall = DVec3::Y * (center.y - ahead.center.y - GRAZE * 4.0);
-        let landing = self.sweep_sphere(sphere.at(ahead.center), fall)?;
-        let end = ahead.center + fall * landing.fraction;
-        let ledge = end.y - landing.normal.y * radius;
-        let gains = (end - plain.center).dot(along) > GRAZE * along.length();
-        (gains && ledge <= floor + height + GRAZE).then_some(Slide {
-            center: end,
-            ground: Some(landing),
-            obstacle: ahead.obstacle,
-        })
+        first
     }
 }
 
-fn away_from(cuboid: Cuboid, point: DVec3) -> DVec3 {
-    point - point.clamp(cuboid.min(), cuboid.max())
+impl<'a, I: IntoIterator<Item = Solid<'a>> + Clone> Solids<I> {
+    /// The first contact along `motion`. A block that the sphere already overlaps stops only motion further in.
+    pub fn sweep_sphere(&self, sphere: Sphere, motion: DVec3) -> Option<Contact> {
+        if !(sphere.is_usable() && motion.length().is_normal()) {
+            return None;
+        }
+        let contacts = self.0.clone().into_iter().filter_map(|solid| solid.sweep(sphere, motion));
+        contacts.min_by(|a, b| a.fraction.total_cmp(&b.fraction))
+    }
+}
+
+fn away_from([min, max]: [DVec3; 2], point: DVec3) -> DVec3 {
+    point - point.clamp(min, max)
 }
 
 /// When a sphere that starts at `start` first touches the box, and the normal there.
-fn touch(start: DVec3, radius: f64, motion: DVec3, cuboid: Cuboid) -> Option<(f64, DVec3)> {
+fn touch(start: DVec3, radius: f64, motion: DVec3, cuboid: [DVec3; 2]) -> Option<(f64, DVec3)> {
     let away = away_from(cuboid, start);
     let distance = away.length();
     if distance < radius - GRAZE {
@@ -225,8 +182,8 @@ fn touch(start: DVec3, radius: f64, motion: DVec3, cuboid: Cuboid) -> Option<(f6
     let mut times = [1.0; 8];
     times[7] = 0.0;
     for axis in (0..3).filter(|&axis| motion[axis] != 0.0) {
-        times[axis] = ((cuboid.min()[axis] - start[axis]) / motion[axis]).clamp(0.0, 1.0);
-        times[axis + 3] = ((cuboid.max()[axis] - start[axis]) / motion[axis]).clamp(0.0, 1.0);
+        times[axis] = ((cuboid[0][axis] - start[axis]) / motion[axis]).clamp(0.0, 1.0);
+        times[axis + 3] = ((cuboid[1][axis] - start[axis]) / motion[axis]).clamp(0.0, 1.0);
     }
     times.sort_unstable_by(f64::total_cmp);
     let mut first = (distance <= radius).then_some(0.0);

@@ -3,7 +3,10 @@
 //! The cooker has already matched families and made the textures, so this is a plain list by name.
 
 use glam::{DVec3, Vec3};
-use maquette_format::{Cooked, Image, ImageEncoding, Result, choice};
+use maquette_format::{
+    Cooked, Image, ImageEncoding, Result, Value, choice,
+    property::{Fit, Misfit, Property, Type},
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{BlockState, cooked::ensure, state::pairs};
@@ -44,7 +47,7 @@ choice! {
 }
 
 /// A box in sixteenths of a block: the lowest x, y and z, then the highest.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default, Serialize, Deserialize)]
 pub struct Cuboid(pub [u8; 6]);
 
 impl Cuboid {
@@ -64,6 +67,25 @@ impl Cuboid {
     /// Whether it has a volume, and stays inside a block of this height.
     pub fn fits(self, height: u8) -> bool {
         (0..3).all(|axis| self.0[axis] < self.0[axis + 3] && self.0[axis + 3] <= [16, height, 16][axis])
+    }
+}
+
+impl Property for Cuboid {
+    fn kind() -> Type {
+        Type::Vector(6)
+    }
+
+    fn read(&mut self, value: &Value, _: &mut Vec<Misfit>) -> Fit {
+        let sixteenths =
+            |value: &Value| value.as_number().filter(|it| f64::from(*it as u8) == *it).map(|it| it as u8);
+        let numbers: Option<Vec<u8>> = value.as_list().and_then(|list| list.iter().map(sixteenths).collect());
+        let misfit = || Misfit::expected("a box of six whole numbers", value, "[[0, 0, 0, 16, 8, 16]]");
+        self.0 = numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(misfit)?;
+        Ok(())
+    }
+
+    fn to_value(&self) -> Value {
+        self.0.map(u32::from).into()
     }
 }
 

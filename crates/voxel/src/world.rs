@@ -1,8 +1,11 @@
 //! The blocks of a running world, and changes to them.
 
+use std::borrow::Borrow;
+
 use foldhash::HashSet;
 use glam::{IVec2, IVec3};
 use maquette_format::{Cooked, Problem, ProblemKind, Result, nearest_name};
+use rayon::prelude::*;
 
 use crate::{
     BlockBox, BlockId, BlockKind, BlockState, BlockTable, Brick, Cuboid, Face, Look, Piece, Region,
@@ -14,43 +17,59 @@ use crate::{
     sight::Openings,
 };
 
+/// Fewer are not worth waking a thread for.
+pub(crate) const CHUNKS_A_THREAD: usize = 64;
+
 /// Whatever is not stored is air.
 #[derive(Clone)]
 pub struct World {
     pub(crate) catalog: Catalog,
     pub(crate) directory: Directory,
     chunk_bounds: Option<BlockBox>,
-    dirty: HashSet<IVec3>,
+    edited: HashSet<IVec3>,
+    reloaded: HashSet<IVec3>,
     /// Chunks that count as open on every side until their openings are found again.
     unsurveyed: HashSet<IVec3>,
+}
+
+/// The chunks whose meshes and lights are out of date, in a fixed order. One that has gone meshes to nothing.
+#[derive(Default)]
+pub struct Dirty {
+    /// By [`World::set_block`].
+    pub edited: Vec<IVec3>,
+    /// By [`World::load_regions`].
+    pub reloaded: Vec<IVec3>,
 }
 
 impl World {
     /// An empty world. `table` is that of a [`Voxels`](crate::Voxels) asset.
     pub fn new(table: BlockTable) -> Result<Self> {
         table.validate()?;
-        let (directory, dirty, unsurveyed) = Default::default();
-        Ok(Self { catalog: Catalog::new(table), directory, chunk_bounds: None, dirty, unsurveyed })
+        let (directory, chunk_bounds, edited, reloaded, unsurveyed) = Default::default();
+        Ok(Self { catalog: Catalog::new(table), directory, chunk_bounds, edited, reloaded, unsurveyed })
     }
 
     /// Replaces all blocks in these regions' columns, edited ones too; an empty [`Region::new`] unloads one.
     /// Each call hashes every chunk anew, so pass together the regions that are at hand.
-    pub fn load_regions<'a>(&mut self, regions: impl IntoIterator<Item = &'a Region>) -> Result<()> {
+    pub fn load_regions(&mut self, regions: impl IntoIterator<Item = impl Borrow<Region>>) -> Result<()> {
         let (mut replaced, mut loaded) = (HashSet::<IVec2>::default(), Vec::new());
-        let mut planes = Planes::default();
         for region in regions {
+            let region = region.borrow();
             region.validate()?;
             if !replaced.insert(region.position) {
                 loaded.retain(|chunk: &Chunk| Region::around(chunk.position) != region.position);
             }
             let ids = [&BlockState::Air].into_iter().chain(&region.states).map(|it| self.catalog.intern(it));
             let ids = ids.collect::<Result<Vec<_>>>()?;
-            loaded.extend(region.bricks(&ids).map(|(position, brick)| {
-                let mut chunk = Chunk { position, brick, walls: Default::default(), openings: Openings::ALL };
-                survey(&mut chunk, &self.catalog, &mut planes);
-                chunk
+            loaded.extend(region.bricks(&ids).map(|(position, brick)| Chunk {
+                position,
+                brick,
+                walls: Default::default(),
+                openings: Openings::ALL,
             }));
         }
+        let each = loaded.par_iter_mut().with_min_len(CHUNKS_A_THREAD);
+        each.for_each_init(Planes::default, |planes, chunk| survey(chunk, &self.catalog, planes));
         let mut chunks = std::mem::take(&mut self.directory).into_chunks();
         let removed = chunks.extract_if(.., |chunk| replaced.contains(&Region::around(chunk.position)));
         let changed: Vec<IVec3> =
@@ -59,20 +78,20 @@ impl World {
         self.chunk_bounds = chunks.iter().map(|chunk| BlockBox::at(chunk.position)).reduce(BlockBox::union);
         self.directory = Directory::new(chunks);
         for chunk in changed {
-            self.dirty.insert(chunk);
+            self.reloaded.insert(chunk);
             let neighbours = Face::ALL.map(|face| chunk + face.normal()).into_iter();
             let elsewhere = neighbours.filter(|&next| !replaced.contains(&Region::around(next)));
-            self.dirty.extend(elsewhere.filter(|&next| self.directory.get(next).is_some()));
+            self.reloaded.extend(elsewhere.filter(|&next| self.directory.get(next).is_some()));
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn block(&self, position: IVec3) -> BlockId {
         self.brick(chunk_of(position)).map_or(BlockId::AIR, |brick| brick.get(cell_index(position)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn brick(&self, chunk: IVec3) -> Option<&Brick> {
         self.directory.get(chunk).map(|chunk| &chunk.brick)
     }
@@ -164,22 +183,25 @@ impl World {
             *row = *row & !(1 << bit) | u16::from(hides) << bit;
         }
         let neighbours = touched.map(|face| place + face.normal());
-        self.dirty.extend(neighbours.filter(|&next| self.directory.get(next).is_some()).chain([place]));
+        self.edited.extend(neighbours.filter(|&next| self.directory.get(next).is_some()).chain([place]));
         self.chunk_bounds = Some(self.chunk_bounds.unwrap_or(BlockBox::at(place)).union(BlockBox::at(place)));
         Ok(old)
     }
 
-    /// The chunks whose meshes and lights are out of date, in a fixed order. One that has gone meshes to nothing.
-    pub fn take_dirty(&mut self) -> Vec<IVec3> {
+    /// What has changed since the last call.
+    pub fn take_dirty(&mut self) -> Dirty {
         let mut planes = Planes::default();
         for place in std::mem::take(&mut self.unsurveyed) {
             if let Some(chunk) = self.directory.get_mut(place) {
                 survey(chunk, &self.catalog, &mut planes);
             }
         }
-        let mut dirty: Vec<IVec3> = std::mem::take(&mut self.dirty).into_iter().collect();
-        dirty.sort_unstable_by_key(|chunk| (chunk.z, chunk.x, chunk.y));
-        dirty
+        let [edited, reloaded] = [&mut self.edited, &mut self.reloaded].map(|chunks| {
+            let mut chunks = Vec::from_iter(std::mem::take(chunks));
+            chunks.sort_unstable_by_key(|chunk| (chunk.z, chunk.x, chunk.y));
+            chunks
+        });
+        Dirty { edited, reloaded }
     }
 
     /// What quads and pieces are painted with. It is never empty, and an entry in use never changes.
@@ -190,6 +212,12 @@ impl World {
     /// The faces of all shapes that are not cubes. It only grows, and may be empty.
     pub fn pieces(&self) -> &[Piece] {
         &self.catalog.pieces
+    }
+
+    /// The looks and then the pieces, as [`QUAD_WGSL`](crate::QUAD_WGSL) reads them.
+    pub fn quad_table(&self) -> Vec<[u32; 4]> {
+        let pieces = self.pieces().iter().flat_map(Piece::packed);
+        self.looks().iter().map(Look::packed).chain(pieces).collect()
     }
 
     /// Changes whenever [`looks`](Self::looks) or [`pieces`](Self::pieces) may have.

@@ -14,6 +14,7 @@ use glam::{IVec3, Vec3};
 use greedy::{Joins, merge};
 pub use lights::BlockLight;
 pub use quad::{Corner, Look, Piece, QUAD_INDICES, QUAD_WGSL, Quad};
+use rayon::prelude::*;
 
 use crate::{
     BlockId, CHUNK_SIDE, Face, Opacity, Shape, World,
@@ -22,6 +23,7 @@ use crate::{
     cell_index, cell_position,
     directory::Chunk,
     mask::{self, Mask},
+    world::CHUNKS_A_THREAD,
 };
 
 /// Each opacity has a group for each face, and then one of pieces.
@@ -43,6 +45,11 @@ pub struct ChunkMesh {
 }
 
 impl ChunkMesh {
+    /// How many quads it was made with.
+    pub fn quad_count(&self) -> u32 {
+        self.starts[GROUPS]
+    }
+
     /// All quads of one opacity.
     pub fn range(&self, opacity: Opacity) -> Range<u32> {
         self.starts[group_of(opacity, 0)]..self.starts[group_of(opacity, GROUPS_EACH)]
@@ -88,6 +95,14 @@ struct Surroundings<'a> {
     planes: &'a Planes,
     /// By face: the cells that have an opaque cube on that side.
     covered: [Mask; 6],
+}
+
+impl World {
+    /// The mesh of each of these chunks, made on all cores.
+    pub fn mesh_chunks(&self, chunks: &[IVec3]) -> Vec<ChunkMesh> {
+        let each = chunks.par_iter().with_min_len(CHUNKS_A_THREAD);
+        each.map_init(Mesher::default, |mesher, &chunk| mesher.mesh(self, chunk)).collect()
+    }
 }
 
 impl Mesher {

@@ -1,13 +1,13 @@
-//! What the GPU reads: a word for each quad, and two small tables. `quad.wgsl` decodes them as this file does.
+//! What the GPU reads: a word for each quad, and a small table. `quad.wgsl` decodes them as this file does.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Vec2, Vec3};
+use half::f16;
 
 use crate::{Face, cell_position, shapes::texture_axes};
 
-/// WGSL for a vertex shader that pulls quads. The shader that takes it in declares two functions,
-/// `maq_voxel_look(index: u32) -> MaqVoxelLook` and `maq_voxel_piece(index: u32) -> MaqVoxelPiece`, which read
-/// [`World::looks`](crate::World::looks) and [`World::pieces`](crate::World::pieces).
+/// WGSL for a vertex shader that pulls quads. The shader that takes it in declares
+/// `fn maq_voxel_table(index: u32) -> vec4u`, which reads [`World::quad_table`](crate::World::quad_table).
 pub const QUAD_WGSL: &str = include_str!("quad.wgsl");
 
 /// The corners of a quad's two triangles, counter-clockwise from its front.
@@ -31,6 +31,21 @@ pub struct Look {
     pub turned: u32,
 }
 
+fn halves(low: f32, high: f32) -> u32 {
+    let bits = |number: f32| u32::from(f16::from_f32(number.min(f16::MAX.to_f32())).to_bits());
+    bits(low) | bits(high) << 16
+}
+
+impl Look {
+    /// Its colour, glow and roughness as halves; then its tile's column (14 bits) and row (14), its drop in
+    /// sixteenths (3), and whether it is turned.
+    pub fn packed(&self) -> [u32; 4] {
+        let ([r, g, b, a], tile) = (self.color, (self.tile_corner / self.tile_size).round().as_uvec2());
+        let place = tile.x | tile.y << 14 | ((self.drop * 16.0) as u32) << 28 | self.turned << 31;
+        [halves(r, g), halves(b, a), halves(self.glow, self.roughness), place]
+    }
+}
+
 /// One face of a shape, in its cell: a parallelogram that is seen from the side of `right × up`.
 #[derive(Clone, Copy, PartialEq, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -48,6 +63,16 @@ pub struct Piece {
 impl Piece {
     pub(crate) fn new(origin: Vec3, right: Vec3, up: Vec3, uv: [Vec2; 2], look: u32) -> Self {
         Self { origin, look, right, padding: 0, up, more_padding: 0, uv }
+    }
+
+    /// In halves, which hold sixteenths exactly.
+    pub(crate) fn packed(&self) -> [[u32; 4]; 2] {
+        let Self { origin, right, up, uv: [near, far], look, .. } = *self;
+        let [x, y, z] = [0, 1, 2].map(|axis| halves(right[axis], up[axis]));
+        [
+            [x, y, z, look],
+            [halves(origin.x, origin.y), halves(origin.z, 0.0), halves(near.x, near.y), halves(far.x, far.y)],
+        ]
     }
 }
 
