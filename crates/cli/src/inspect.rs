@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use glam::IVec3;
 use maquette_animation::{Measurements, measure};
 use maquette_cook::{Outcome, cook_lone_file};
 use maquette_format::{
@@ -10,14 +11,14 @@ use maquette_format::{
 };
 use serde_json::json;
 
-use crate::cook::print_line;
+use crate::{cook::print_line, inspect_world};
 
 /// Nodes deeper than this are indented no further.
 const DEEPEST_INDENT: usize = 24;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A model, an image, a bundle or a packed game
+    /// A model, an image, a Minecraft save, a .vox file, a bundle or a packed game
     file: PathBuf,
     /// Print what it finds as one JSON object
     #[arg(long)]
@@ -28,6 +29,10 @@ pub struct Args {
     /// The time in that clip, from its start
     #[arg(long, value_name = "SECONDS", requires = "clip", allow_negative_numbers = true, value_parser = finite)]
     time: Option<f32>,
+    /// Of a world: say what is at this block; repeatable
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = block)]
+    #[arg(conflicts_with_all = ["clip", "bundles"])]
+    block: Vec<IVec3>,
     #[command(flatten)]
     bundles: crate::bundles::Args,
 }
@@ -36,17 +41,30 @@ fn finite(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|number: &f32| number.is_finite()).ok_or("give a number of seconds")
 }
 
+fn block(text: &str) -> Result<IVec3, &'static str> {
+    let numbers: Option<Vec<i32>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
+    let numbers = numbers.and_then(|numbers| <[i32; 3]>::try_from(numbers).ok());
+    numbers.map(IVec3::from).ok_or("give three whole numbers, as in --block=10,64,-3")
+}
+
 pub fn run(args: Args) -> Result<()> {
     if args.bundles.is_meant_for(&args.file) {
         return args.bundles.run(&args.file, args.json);
     }
     let (name, cooked) = cook_lone_file(&args.file)?;
     cooked.problems.iter().for_each(Problem::print);
-    let text = if Header::read(cooked.bytes(&name)?)?.kind == Kind::Image.as_str() {
-        if args.clip.is_some() {
-            return Err(Problem::new(ProblemKind::NotFound, "an image has no clips", "leave out --clip")
-                .in_file(name));
-        }
+    let kind = Header::read(cooked.bytes(&name)?)?.kind;
+    let lacks = |parts, flag| {
+        let cause = format!("a file of the kind {kind:?} has no {parts}");
+        Err(Problem::new(ProblemKind::NotFound, cause, format!("leave out {flag}")).in_file(&name))
+    };
+    let text = if args.clip.is_some() && kind != Kind::Model.as_str() {
+        return lacks("clips", "--clip");
+    } else if kind == Kind::Voxels.as_str() {
+        inspect_world::describe(&cooked, &name, &args.block, args.json)?
+    } else if !args.block.is_empty() {
+        return lacks("blocks", "--block");
+    } else if kind == Kind::Image.as_str() {
         describe_image(&cooked, &name, args.json)?
     } else {
         let pose = args.clip.map(|clip| (clip, args.time.unwrap_or(0.0)));
@@ -56,7 +74,7 @@ pub fn run(args: Args) -> Result<()> {
     print_line(&text)
 }
 
-fn read<T: Cooked>(cooked: &Outcome, name: &AssetName) -> Result<T> {
+pub(crate) fn read<T: Cooked>(cooked: &Outcome, name: &AssetName) -> Result<T> {
     decode(name, cooked.bytes(name)?)
 }
 

@@ -1,5 +1,9 @@
 //! Internal to Maquette: what the tests of several crates share.
 
+pub mod fonts;
+pub mod nbt;
+pub mod saves;
+
 use std::{
     env,
     io::Write,

@@ -6,7 +6,10 @@ use maquette_format::{AssetName, Problem};
 use serde::{Deserialize, Serialize};
 
 use super::fingerprint::{Digest, Fingerprint, Inspector};
-use crate::{check::Summary, source::is_error};
+use crate::{
+    check::Summary,
+    source::{SourceKind, is_error},
+};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Entry {
@@ -27,6 +30,16 @@ impl Entry {
 
     pub fn content(&self) -> Option<Digest> {
         self.inputs.first()?.1.content
+    }
+
+    /// The files under `assets/` that it took in, that are no sources themselves and that are gone, with their contents.
+    pub fn lost_companions(&self, root: &Path) -> impl Iterator<Item = (AssetName, Digest)> {
+        self.inputs.iter().skip(1).filter_map(move |(path, print)| {
+            let (content, name) =
+                (print.content?, AssetName::new(path.strip_prefix("assets").ok()?.to_str()?));
+            let is_companion = path.extension().is_some() && SourceKind::of(&name).is_none();
+            (is_companion && !root.join(path).exists()).then_some((name, content))
+        })
     }
 
     pub fn output(&self, name: &AssetName) -> Option<&Summary> {
