@@ -1,0 +1,100 @@
+//! The default sound device, opened and held on a thread of its own, since opening one can take long.
+//!
+//! Kira's own backend is not used: it takes only devices that play floats, panics when a new default device fails
+//! to start, and lets ALSA write to standard error.
+
+use std::{
+    sync::mpsc::{self, Sender},
+    thread::{self, JoinHandle},
+};
+
+use cpal::{
+    ErrorKind, FromSample, SampleFormat, SizedSample, StreamConfig,
+    traits::{DeviceTrait, HostTrait, StreamTrait},
+};
+use kira::backend::Renderer;
+
+/// Frames mixed between looks at the game's commands, at most.
+const CHUNK: usize = 512;
+
+pub struct Device {
+    thread: JoinHandle<Option<()>>,
+    close: Sender<()>,
+}
+
+impl Device {
+    pub fn open(renderer: Renderer) -> Option<Self> {
+        let (close, closing) = mpsc::channel();
+        let on_error = close.clone();
+        let hold = move || {
+            silence_alsa();
+            let _stream = start(renderer, on_error)?;
+            closing.recv().ok()
+        };
+        Some(Self { thread: thread::Builder::new().name("sound device".into()).spawn(hold).ok()?, close })
+    }
+
+    /// Whether it could not be opened, or has been unplugged since.
+    pub fn is_gone(&self) -> bool {
+        self.thread.is_finished()
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        _ = self.close.send(());
+    }
+}
+
+/// ALSA explains on standard error why each device that a machine lacks cannot be opened, and each write that fails.
+/// This holds for the calling thread only, so a program that embeds the engine keeps its own messages.
+fn silence_alsa() {
+    #[cfg(target_os = "linux")]
+    drop(alsa::Output::local_error_handler());
+}
+
+fn start(mut renderer: Renderer, close: Sender<()>) -> Option<cpal::Stream> {
+    let device = cpal::default_host().default_output_device()?;
+    let usual = device
+        .default_output_config()
+        .ok()
+        .filter(|usual| usual.channels() > 0 && usual.sample_rate() > 0)?;
+    renderer.on_change_sample_rate(usual.sample_rate());
+    let build = match usual.sample_format() {
+        SampleFormat::I16 => build::<i16>,
+        SampleFormat::U16 => build::<u16>,
+        SampleFormat::I24 => build::<cpal::I24>,
+        SampleFormat::I32 => build::<i32>,
+        _ => build::<f32>,
+    };
+    build(&device, usual.config(), renderer, close).filter(|stream| stream.play().is_ok())
+}
+
+fn build<T: SizedSample + FromSample<f32>>(
+    device: &cpal::Device,
+    config: StreamConfig,
+    mut renderer: Renderer,
+    close: Sender<()>,
+) -> Option<cpal::Stream> {
+    let channels = config.channels;
+    let mut mixed = vec![0.0; CHUNK * usize::from(channels)];
+    let mut is_first = true;
+    let fill = move |samples: &mut [T], _: &cpal::OutputCallbackInfo| {
+        if std::mem::take(&mut is_first) {
+            silence_alsa();
+        }
+        for chunk in samples.chunks_mut(mixed.len()) {
+            renderer.on_start_processing();
+            renderer.process(&mut mixed[..chunk.len()], channels);
+            chunk.iter_mut().zip(&mixed).for_each(|(sample, &mixed)| *sample = T::from_sample(mixed));
+        }
+    };
+    let on_error = move |error: cpal::Error| {
+        // Also forgets the messages that have piled up.
+        silence_alsa();
+        if !matches!(error.kind(), ErrorKind::Xrun | ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied) {
+            _ = close.send(());
+        }
+    };
+    device.build_output_stream(config, fill, on_error, None).ok()
+}
