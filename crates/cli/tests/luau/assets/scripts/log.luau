@@ -1,0 +1,2 @@
+-- One list for all who require it.
+return {}

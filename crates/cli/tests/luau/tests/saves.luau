@@ -1,0 +1,26 @@
+for run = 1, 2 do
+    test.case(`each test starts with nothing saved ({run})`, function()
+        test.equal({ saves.list(), settings.get("volume", 0.8) }, { {}, 0.8 })
+        assert(saves.write("Slot 1", { gold = 3, bag = { "rope" }, at = vector.create(1, 2, 3) }))
+        test.equal(saves.read("slot 1"), { gold = 3, bag = { "rope" }, at = { 1, 2, 3 } })
+        test.equal(saves.list(), { "slot 1" })
+        settings.set("volume", 0.25)
+        test.equal(settings.get("volume", 0.8), 0.25)
+    end)
+end
+
+test.case("what is deleted is gone", function()
+    saves.write("a", 1)
+    assert(saves.delete("a") and saves.read("a") == nil)
+    settings.set("tint", vector.one)
+    test.equal(settings.get("tint", vector.zero), vector.one)
+    settings.set("tint", nil)
+    test.equal(settings.get("tint"), nil)
+end)
+
+test.case("a script's own mistakes are errors", function()
+    test.fails(function() saves.write("../a", 1) end, "a slot cannot be called")
+    test.fails(function() saves.write("a", { 0 / 0 }) end, "finite")
+    test.fails(function() saves.write("a", { print }) end, "cannot be stored")
+    test.fails(function() saves.write("a", string.rep("x", 9e6)) end, "limit")
+end)
