@@ -30,6 +30,21 @@ pub struct Flags {
     /// Play with this mod or patch; repeatable, and the last one wins
     #[arg(long = "mod", value_name = "F.bundle")]
     pub mods: Vec<PathBuf>,
+    /// Write the input, the seed and the count of ticks to a file
+    #[arg(long, value_name = "F")]
+    pub record: Option<PathBuf>,
+    /// Play a recording back to its end, and say at which tick it diverges, if it does
+    #[arg(long, value_name = "F")]
+    pub replay: Option<PathBuf>,
+    /// The seed of the random numbers; otherwise 0 without a window, and new in each window
+    #[arg(long, value_name = "N", conflicts_with = "replay")]
+    pub seed: Option<u64>,
+    /// Keep saves, settings and recent recordings here, and not in the user's data folder
+    #[arg(long, value_name = "DIR")]
+    pub data: Option<PathBuf>,
+    /// Draw at most N frames a second; the game still ticks sixty times
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(5..))]
+    pub fps: Option<u32>,
     /// Write counts, picks and the state's hash as JSON
     #[arg(long, value_name = "F.json")]
     pub report: Option<PathBuf>,

@@ -25,10 +25,12 @@ struct Arguments {
 /// Plays the game whose bundles lie beside the executable.
 pub fn main() -> ExitCode {
     quiet_driver();
+    name_build();
     let Arguments { flags } = Arguments::parse();
     let mut engine = Engine::new();
     let played = mounts::mount_packed(&mut engine, &flags.mods).and_then(|(game, bundles)| {
-        engine.scene().load_level(flags.level.as_deref().unwrap_or(game.start.as_str()))?;
+        let level = prepare(&mut engine, &game, &flags)?;
+        engine.scene().load_level(level.as_deref().unwrap_or(game.start.as_str()))?;
         // A damaged texture ends the game too: a placeholder would pass for the game's own look.
         bundles.health()?;
         play(&mut engine, &game, &flags, &mut |_| bundles.health()).and_then(|()| bundles.health())
@@ -50,6 +52,22 @@ pub fn quiet_driver() {
     }
 }
 
+/// Lets this program compare hashes with recordings from any other that was built from the same code.
+pub fn name_build() {
+    maquette_runtime::set_build(env!("MAQUETTE_BUILD"));
+}
+
+/// Gives a new engine its data folder, or the recording that it is to replay. Returns the level that the flags or
+/// the recording name.
+pub fn prepare(engine: &mut Engine, game: &Game, flags: &Flags) -> Result<Option<String>> {
+    let recorded = flags.replay.as_ref().map(|path| engine.replay(path)).transpose()?.flatten();
+    match &flags.data {
+        Some(folder) => engine.use_data_folder(folder),
+        None => engine.use_data_folder_of(game),
+    }
+    Ok(flags.level.clone().or(recorded))
+}
+
 /// Runs the engine as the flags say, calling `update` once a tick, and writes what they ask for of the last frame.
 pub fn play(
     engine: &mut Engine,
@@ -59,6 +77,9 @@ pub fn play(
 ) -> Result<()> {
     let size = flags.size.unwrap_or(game.window.size);
     engine.set_size(size.x, size.y);
+    maquette::use_scripts(engine);
+    flags.seed.into_iter().for_each(|seed| engine.send_seed(seed));
+    flags.record.iter().try_for_each(|path| engine.record(path))?;
     let update = &mut |engine: &mut Engine| {
         if is_interrupted() {
             engine.quit();
@@ -68,14 +89,29 @@ pub fn play(
     let outcome = if flags.headless {
         run_headless(engine, flags.ticks, update)
     } else {
-        maquette_window::run(engine, game, &Overrides { size: flags.size, ticks: flags.ticks }, update)
+        let overrides =
+            Overrides { size: flags.size, ticks: flags.ticks, frames: flags.fps, names_recording: true };
+        maquette_window::run(engine, game, &overrides, update)
     };
-    let looks_at_last_frame =
-        flags.headless || flags.screenshot.is_some() || flags.report.is_some() || !flags.picks.is_empty();
+    let recorded = engine.finish_recording();
+    if let Some(size) = flags.size.filter(|_| flags.replay.is_some()) {
+        // The game has seen the recording's size, and the last picture may have another.
+        engine.set_size(size.x, size.y);
+    }
+    let is_wanted = flags.screenshot.is_some() || flags.report.is_some() || !flags.picks.is_empty();
+    if !is_wanted {
+        // Going through one frame still finds what is wrong with shaders and materials.
+        engine.draw_nowhere();
+    }
+    let looks_at_last_frame = is_wanted || flags.headless;
     let outcome = outcome
         .and_then(|()| if looks_at_last_frame { report::write_last_frame(engine, flags) } else { Ok(()) });
     engine.scene().take_problems().iter().for_each(Problem::print);
-    outcome
+    outcome.and(recorded)?;
+    if engine.has_failed() {
+        return Err(Problem::invalid("the run has failed", ""));
+    }
+    Ok(())
 }
 
 /// Ticks that nobody looks at are not drawn.
@@ -84,9 +120,14 @@ fn run_headless(
     ticks: Option<u64>,
     update: &mut dyn FnMut(&mut Engine) -> Result<()>,
 ) -> Result<()> {
-    while ticks.is_none_or(|last| engine.ticks() < last) && !engine.is_quitting() {
+    let goes_on = |engine: &Engine| match ticks {
+        Some(last) => engine.ticks() < last,
+        None => engine.is_replaying() || !engine.has_replayed(),
+    };
+    while goes_on(engine) && !engine.is_quitting() {
         engine.tick();
         update(engine)?;
+        engine.answer_picks()?;
         engine.scene().take_problems().iter().for_each(Problem::print);
     }
     Ok(())

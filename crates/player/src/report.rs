@@ -20,10 +20,13 @@ pub fn write_last_frame(engine: &mut Engine, flags: &Flags) -> Result<()> {
     }
     match &flags.screenshot {
         Some(path) => engine.screenshot()?.save(path)?,
-        None => engine.draw()?,
+        None => engine.draw_everything()?,
     }
     engine.wait_for_gpu()?;
-    let picks: Vec<_> = engine.take_picks().iter().map(|pick| describe(engine, pick)).collect();
+    let mut picks = engine.take_picks();
+    // The game may have asked for some of its own.
+    picks.drain(..picks.len().saturating_sub(flags.picks.len()));
+    let picks: Vec<_> = picks.iter().map(|pick| describe(engine, pick)).collect();
     match &flags.report {
         Some(path) => write_report(engine, picks, path),
         None => {
@@ -45,10 +48,11 @@ fn describe(engine: &mut Engine, pick: &Pick) -> Value {
     let name = |node| scene.desc(node).map(|desc| desc.name.as_str());
     json!({
         "node": pick.hit.and_then(|hit| scene.id(hit.node).or_else(|| name(hit.node))),
-        "part": pick.hit.filter(|hit| hit.part != hit.node).and_then(|hit| name(hit.part)),
+        "part": pick.hit.filter(|hit| hit.part != hit.node).and_then(|hit| scene.id(hit.part).or_else(|| name(hit.part))),
         "position": pick.hit.map(|hit| numbers(hit.position)),
         "normal": pick.hit.map(|hit| numbers(hit.normal)),
-        "block": null,
+        "block": pick.hit.and_then(|hit| hit.block).map(|block| block.to_array()),
+        "face": pick.hit.and_then(|hit| hit.face).map(|face| face.to_array()),
     })
 }
 

@@ -3,31 +3,20 @@
 use glam::{UVec2, Vec3};
 use maquette_format::{Problem, ProblemKind, Result, Severity};
 use maquette_render::{Backend, DISPLAY, Gpu, HDR, PassTime, Renderer, Stats, Target};
-use maquette_scene::Hit;
 
-use crate::{Engine, Picture, daylight, orbit::Orbit};
-
-/// The answer to [`Engine::request_pick`].
-#[derive(Clone, Copy, PartialEq, Debug)]
-#[non_exhaustive]
-pub struct Pick {
-    /// The pixel that was asked about.
-    pub pixel: UVec2,
-    /// `None` where the pixel shows the sky, or a node that has since been removed.
-    pub hit: Option<Hit>,
-}
+use crate::{Engine, Pick, Picture, daylight, orbit::Orbit};
 
 pub struct Drawing {
     pub size: UVec2,
     backend: Backend,
-    renderer: Option<Renderer>,
+    pub renderer: Option<Renderer>,
     /// Where frames go without a window.
     target: Option<Target>,
     stats: Stats,
     always_orbits: bool,
     /// Answers that arrived while another was being waited for.
-    picks: Vec<Pick>,
-    requests: Vec<UVec2>,
+    pub picks: Vec<Pick>,
+    pub requests: Vec<UVec2>,
 }
 
 impl Drawing {
@@ -79,7 +68,14 @@ impl Engine {
         Ok(self.drawing.renderer()?.gpu().name())
     }
 
-    /// Draws a frame without a window, and does not wait for the GPU to finish it.
+    /// Has frames checked and not drawn, which needs no driver, unless the GPU is open already.
+    #[doc(hidden)]
+    pub fn draw_nowhere(&mut self) {
+        self.drawing.backend = Backend::Noop;
+    }
+
+    /// Draws a frame without a window, and does not wait for the GPU to finish it. A large voxel world fills in
+    /// over its first few frames, from the camera outwards.
     pub fn draw(&mut self) -> Result<()> {
         let target = self.drawing.own_target()?;
         self.draw_to(&target)
@@ -90,9 +86,16 @@ impl Engine {
         self.drawing.renderer.as_ref().map_or(Ok(()), |renderer| renderer.gpu().wait())
     }
 
-    /// Draws a frame and returns it.
+    /// Draws a frame with nothing left for later ones.
+    #[doc(hidden)]
+    pub fn draw_everything(&mut self) -> Result<()> {
+        self.scene.frame_data().wants_everything = true;
+        self.draw()
+    }
+
+    /// Draws a frame, with everything in it, and returns it.
     pub fn screenshot(&mut self) -> Result<Picture> {
-        self.draw()?;
+        self.draw_everything()?;
         let target = self.drawing.own_target()?;
         Ok(Picture {
             width: target.size.x,
@@ -106,39 +109,16 @@ impl Engine {
         self.drawing.stats
     }
 
-    /// Asks what the next frame shows at a pixel, counted from the top left. It is exact for skinned, displaced
-    /// and cut-out meshes, and looks through blended ones. The answer comes from [`take_picks`](Self::take_picks)
-    /// a frame or two later, so the game never waits.
-    pub fn request_pick(&mut self, x: u32, y: u32) {
-        self.drawing.requests.push(UVec2::new(x, y));
-    }
-
-    /// The picks that have been answered since the last call, in the order in which they were asked for.
-    pub fn take_picks(&mut self) -> Vec<Pick> {
-        let answers = self.drawing.renderer.iter_mut().flat_map(Renderer::take_picks);
-        self.drawing.picks.extend(answers.map(|answer| Pick {
-            pixel: answer.pixel,
-            hit: answer.picked.and_then(|seen| {
-                self.scene.hit(seen.instance, answer.stamp, seen.position, seen.normal, seen.distance)
-            }),
-        }));
-        std::mem::take(&mut self.drawing.picks)
-    }
-
-    /// Draws a frame, waits for it, and says what it shows at a pixel. That stalls; a running game uses
-    /// [`request_pick`](Self::request_pick).
-    pub fn pick(&mut self, x: u32, y: u32) -> Result<Option<Hit>> {
-        self.request_pick(x, y);
-        self.draw()?;
-        self.wait_for_gpu()?;
-        self.drawing.picks = self.take_picks();
-        Ok(self.drawing.picks.pop().and_then(|pick| pick.hit))
-    }
-
     /// Shows the scene from the framing camera, even if it has one of its own.
     #[doc(hidden)]
     pub fn always_orbit(&mut self) {
         self.drawing.always_orbits = true;
+    }
+
+    /// Has the framing camera take in the whole scene again, at the next frame.
+    #[doc(hidden)]
+    pub fn frame_anew(&mut self) {
+        self.orbit = None;
     }
 
     /// Draws a frame in linear light, without rounding it to bytes.
@@ -146,6 +126,7 @@ impl Engine {
     pub fn linear_screenshot(&mut self) -> Result<Vec<Vec3>> {
         let size = self.drawing.size;
         let target = self.drawing.renderer()?.new_target(size, HDR)?;
+        self.scene.frame_data().wants_everything = true;
         self.draw_to(&target)?;
         let pixels: Vec<[half::f16; 4]> =
             bytemuck::pod_collect_to_vec(&self.drawing.renderer()?.read(&target)?);
@@ -157,6 +138,11 @@ impl Engine {
         self.drawing.renderer.as_ref().map_or(&[], Renderer::pass_times)
     }
 
+    #[doc(hidden)]
+    pub fn renderer(&mut self) -> Result<&mut Renderer> {
+        self.drawing.renderer()
+    }
+
     /// The GPU; `open` opens it if that has not happened yet.
     #[doc(hidden)]
     pub fn gpu_or(&mut self, open: impl FnOnce(Backend) -> Result<Gpu>) -> Result<Gpu> {
@@ -166,10 +152,25 @@ impl Engine {
         Ok(self.drawing.renderer()?.gpu().clone())
     }
 
+    /// Runs `draw` with the scene `share` of the way from the last tick to this one, and then puts the scene back.
+    #[doc(hidden)]
+    pub fn between_ticks<T>(&mut self, share: f32, draw: impl FnOnce(&mut Self) -> T) -> T {
+        self.end_tick();
+        (self.lag, self.is_blended) = ((1.0 - share) * self.delta(), true);
+        self.scene.blend(share);
+        let drawn = draw(self);
+        self.scene.unblend();
+        (self.lag, self.is_blended) = (0.0, false);
+        drawn
+    }
+
     #[doc(hidden)]
     pub fn draw_to(&mut self, target: &Target) -> Result<()> {
-        let (time, stamp) = (self.time() as f32, self.scene.update_count() + 1);
-        let data = self.scene.prepare_frame();
+        self.end_tick();
+        let (time, stamp) = (self.time() as f32 - self.lag, self.scene.update_count() + 1);
+        self.scene.prepare_frame();
+        self.scene.show_particles(self.lag);
+        let data = self.scene.frame_data();
         data.time = time;
         let own_view = data.main_view.take_if(|_| !self.drawing.always_orbits);
         let framing_view = own_view.is_none().then(|| {
@@ -192,6 +193,8 @@ impl Engine {
         let requests = std::mem::take(&mut self.drawing.requests);
         let renderer = self.drawing.renderer()?;
         let view = own_view.as_ref().or(framing_view.as_ref()).expect("one of the two exists");
+        self.hud.paint(&mut self.scene, view, target.size);
+        let data = self.scene.frame_data();
         self.drawing.stats = renderer.render(data, view, (&requests, stamp), target)?;
         // Handed back so that its list of effects is used again.
         data.main_view = own_view;

@@ -1,25 +1,42 @@
 //! The engine: a scene, the input that reaches it, and time in fixed ticks.
 
 use glam::UVec2;
-use maquette_format::property::Property;
 use maquette_render::Backend;
 use maquette_scene::Scene;
 
-use crate::{Input, drawing::Drawing, orbit::Orbit};
-
-/// The seconds in one tick. A game advances by sixty a second, however fast it is drawn.
-pub const TICK: f32 = 1.0 / TICKS_A_SECOND as f32;
-const TICKS_A_SECOND: u32 = 60;
+use crate::{
+    Input,
+    drawing::Drawing,
+    levels::Levels,
+    orbit::Orbit,
+    replay::Journal,
+    store::Store,
+    time::{Chance, Time},
+};
 
 /// A scene, its input and its clock, with a renderer that starts when the first picture is asked for.
 pub struct Engine {
     pub(crate) scene: Scene,
     pub(crate) input: Input,
+    pub(crate) physics: maquette_physics::Simulation,
     pub(crate) drawing: Drawing,
+    pub(crate) hud: maquette_hud::Hud,
     /// The view of a scene that has no camera.
     pub(crate) orbit: Option<Orbit>,
-    ticks: u64,
+    pub(crate) sounds: maquette_audio::Sounds,
+    pub(crate) time: Time,
+    pub(crate) chance: Chance,
+    pub(crate) levels: Levels,
+    pub(crate) journal: Journal,
+    pub(crate) store: Store,
+    /// The game seconds by which the picture that is being drawn is behind the tick.
+    pub(crate) lag: f32,
+    pub(crate) is_blended: bool,
+    pub(crate) logic: Option<Box<dyn crate::Logic>>,
+    /// Whether the last tick has yet to be ended.
+    pub(crate) is_in_tick: bool,
     quitting: bool,
+    failed: bool,
 }
 
 impl Default for Engine {
@@ -40,10 +57,22 @@ impl Engine {
         Self {
             scene: Scene::default(),
             input: Input::default(),
+            physics: Default::default(),
             drawing,
+            hud: Default::default(),
             orbit: None,
-            ticks: 0,
+            sounds: Default::default(),
+            time: Time::default(),
+            chance: Chance::default(),
+            levels: Levels::default(),
+            journal: Journal::default(),
+            store: Store::default(),
+            lag: 0.0,
+            is_blended: false,
+            logic: None,
+            is_in_tick: false,
             quitting: false,
+            failed: false,
         }
     }
 
@@ -52,32 +81,66 @@ impl Engine {
         &mut self.scene
     }
 
-    /// The keys and the mouse as of this tick. Tests and hosts also feed input in through it.
+    /// The controls and actions as of this tick. Tests and hosts also feed input in through it.
     pub fn input(&mut self) -> &mut Input {
+        self.keep_maps_current();
         &mut self.input
     }
 
-    /// Begins the next tick: takes in the input that has come, moves clips on by [`TICK`] and forgets last tick's
-    /// lines. Game code for the tick runs after it.
+    /// Begins the next tick: takes in the input that has come, moves the world on by [`delta`](Self::delta) and
+    /// forgets last tick's lines. Game code for the tick runs after it.
     pub fn tick(&mut self) {
-        self.ticks += 1;
-        self.input.begin_tick();
+        self.end_tick();
+        self.take_input();
+        self.advance_sounds();
+        self.time.begin_tick();
+        self.scene.begin_trails();
+        self.is_in_tick = true;
+        self.write_settings_when_due();
+        self.follow_levels();
         self.scene.frame_data().lines.clear();
         self.scene.take_replaced_assets();
-        self.scene.advance(TICK);
+        self.tick_hud();
+        self.step_physics();
+        self.scene.advance(self.delta());
+        self.scene.advance_particles(self.delta());
         if let Some(orbit) = &mut self.orbit {
             orbit.steer(&self.input, self.drawing.size);
         }
+        self.tick_logic();
     }
 
-    /// How many ticks have begun.
-    pub fn ticks(&self) -> u64 {
-        self.ticks
+    /// Does what must see all that game code did in this tick. Drawing, hashing and the next tick call it.
+    #[doc(hidden)]
+    pub fn end_tick(&mut self) {
+        // The nodes are then at the places that a picture shows, and this has been done for the real ones.
+        if self.is_blended {
+            return;
+        }
+        self.scene.settle();
+        if std::mem::take(&mut self.is_in_tick) || self.ticks() == 0 {
+            self.place_followers();
+        }
+        self.scene.settle_particles();
+        self.flush_sounds();
     }
 
-    /// The seconds that those ticks make.
-    pub fn time(&self) -> f64 {
-        self.ticks as f64 / f64::from(TICKS_A_SECOND)
+    /// Notes an error that a run without a window should exit with when it ends. At a window, someone sees it and may
+    /// mend it.
+    #[doc(hidden)]
+    pub fn fail(&mut self) {
+        self.failed |= !self.journal.is_live;
+    }
+
+    /// Ends the run after this tick, as one that [has failed](Self::has_failed).
+    pub fn quit_with_failure(&mut self) {
+        (self.quitting, self.failed) = (true, true);
+    }
+
+    /// Whether the program should exit with the status 1: the game has said so, or a script has failed in a run
+    /// without a window.
+    pub fn has_failed(&self) -> bool {
+        self.failed
     }
 
     /// Ends the run after this tick.
@@ -87,18 +150,5 @@ impl Engine {
 
     pub fn is_quitting(&self) -> bool {
         self.quitting
-    }
-
-    /// A digest of every node's properties and place in the world. The same build, assets and input give the same.
-    pub fn state_hash(&mut self) -> String {
-        self.scene.update();
-        let mut hasher = blake3::Hasher::new();
-        for node in self.scene.nodes() {
-            hasher.update(bytemuck::cast_slice(
-                &self.scene.world_transform(node).unwrap_or_default().to_cols_array(),
-            ));
-            hasher.update(&self.scene.desc(node).map(Property::to_value).unwrap_or_default().to_cbor());
-        }
-        hasher.finalize().to_hex()[..32].into()
     }
 }

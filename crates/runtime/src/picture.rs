@@ -13,6 +13,11 @@ pub struct Picture {
 }
 
 impl Picture {
+    #[doc(hidden)]
+    pub fn from_rgba(width: u32, height: u32, rgba: Vec<u8>) -> Self {
+        Self { width, height, rgba }
+    }
+
     pub fn width(&self) -> u32 {
         self.width
     }

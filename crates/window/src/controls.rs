@@ -24,6 +24,8 @@ fn key_name(code: KeyCode) -> String {
 
 pub fn forward(event: &WindowEvent, input: &mut Input) {
     match *event {
+        // Keys that are down when the focus comes, such as those of Alt-Tab, were not meant for the game.
+        WindowEvent::KeyboardInput { ref event, is_synthetic: true, .. } if event.state.is_pressed() => {}
         WindowEvent::KeyboardInput { ref event, .. } => {
             if let PhysicalKey::Code(code) = event.physical_key {
                 input.send(&key_name(code), event.state.is_pressed());
@@ -71,6 +73,11 @@ mod tests {
         assert_eq!(
             codes.map(key_name),
             ["key:w", "key:1", "key:left", "key:space", "key:f3", "key:shift_left"]
+        );
+        let others =
+            [KeyCode::Numpad0, KeyCode::NumpadAdd, KeyCode::PageUp, KeyCode::IntlBackslash, KeyCode::F12];
+        assert!(
+            codes.into_iter().chain(others).all(|code| maquette_format::controls::exists(&key_name(code)))
         );
     }
 }

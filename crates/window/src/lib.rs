@@ -1,23 +1,24 @@
 //! Internal to Maquette: the window and its main loop.
 
 mod controls;
+mod pace;
+mod pads;
 mod screen;
 
 use std::time::{Duration, Instant};
 
-use glam::UVec2;
-use maquette_format::{Game, Problem, ProblemKind, Result};
-use maquette_runtime::{Engine, TICK};
+use glam::{UVec2, Vec2};
+use maquette_format::{Game, Problem, ProblemKind, Result, Severity};
+use maquette_runtime::Engine;
+use pace::Pace;
+use pads::Pads;
 use screen::Screen;
 use winit::{
     application::ApplicationHandler,
-    event::WindowEvent,
+    event::{DeviceEvent, DeviceId, WindowEvent},
     event_loop::{ActiveEventLoop, ControlFlow, EventLoop},
     window::WindowId,
 };
-
-/// Ticks that are made up for at once. After a longer stall the game slows down instead, or it would never catch up.
-const MOST_TICKS_A_FRAME: u32 = 15;
 
 /// How a window is opened, beyond the game's settings.
 #[derive(Default)]
@@ -26,6 +27,10 @@ pub struct Overrides {
     pub size: Option<UVec2>,
     /// The window closes once it has shown the frame after this many ticks.
     pub ticks: Option<u64>,
+    /// The most frames in a second.
+    pub frames: Option<u32>,
+    /// Whether to say on standard error where the run is recorded.
+    pub names_recording: bool,
 }
 
 struct Loop<'a> {
@@ -34,7 +39,11 @@ struct Loop<'a> {
     overrides: &'a Overrides,
     update: &'a mut dyn FnMut(&mut Engine) -> Result<()>,
     screen: Option<Screen>,
-    next_tick: Instant,
+    pads: Pads,
+    pace: Pace,
+    has_focus: bool,
+    /// Whether the window closes when the replay ends.
+    is_replay: bool,
     outcome: Result<()>,
 }
 
@@ -56,15 +65,28 @@ pub fn run(
     // winit's own message holds a path on the machine that built it, before the last colon.
     let events = EventLoop::new()
         .map_err(|error| no_window(error.to_string().rsplit(": ").next().unwrap_or_default()))?;
-    let mut main_loop =
-        Loop { engine, game, overrides, update, screen: None, next_tick: Instant::now(), outcome: Ok(()) };
+    engine.use_audio_device();
+    let mut main_loop = Loop {
+        pads: Pads::open(engine.input()),
+        pace: Pace::starting(Instant::now()),
+        has_focus: true,
+        is_replay: engine.has_replayed() && overrides.ticks.is_none(),
+        screen: None,
+        outcome: Ok(()),
+        engine,
+        game,
+        overrides,
+        update,
+    };
     events.run_app(&mut main_loop).map_err(no_window)?;
     main_loop.outcome
 }
 
 impl Loop<'_> {
     fn is_over(&self) -> bool {
-        self.engine.is_quitting() || self.overrides.ticks.is_some_and(|last| self.engine.ticks() >= last)
+        self.engine.is_quitting()
+            || (self.is_replay && !self.engine.is_replaying())
+            || self.overrides.ticks.is_some_and(|last| self.engine.ticks() >= last)
     }
 
     fn stop_on_error(&mut self, events: &ActiveEventLoop, result: Result<()>) {
@@ -75,20 +97,27 @@ impl Loop<'_> {
         }
     }
 
-    /// Runs the ticks that are due, and draws if there were any.
+    /// Runs the ticks that are due, and draws if a frame is.
     fn step(&mut self) -> Result<()> {
-        let (now, period) = (Instant::now(), Duration::from_secs_f32(TICK));
-        if now < self.next_tick && !self.is_over() {
-            return Ok(());
-        }
-        self.next_tick =
-            self.next_tick.max(now.checked_sub(period * (MOST_TICKS_A_FRAME - 1)).unwrap_or(now));
-        while self.next_tick <= now && !self.is_over() {
+        let now = Instant::now();
+        self.pads.poll(self.has_focus, self.engine.input());
+        while !self.is_over() && self.pace.take_tick(now) {
             self.engine.tick();
             (self.update)(self.engine)?;
-            self.next_tick += period;
+            self.engine.end_tick();
         }
-        self.screen.iter_mut().try_for_each(|screen| screen.show(self.engine))
+        let (is_over, wants_mouse) = (self.is_over(), self.wants_mouse());
+        let Some(screen) = &mut self.screen else { return Ok(()) };
+        screen.capture_mouse(wants_mouse);
+        let least = self.overrides.frames.map_or(Duration::ZERO, |frames| Duration::from_secs(1) / frames);
+        if self.pace.take_frame(now, screen.period().max(least)) || is_over {
+            screen.show(self.engine, if is_over { 1.0 } else { self.pace.share(now) })?;
+        }
+        Ok(())
+    }
+
+    fn wants_mouse(&mut self) -> bool {
+        self.has_focus && !self.engine.is_replaying() && self.engine.input().is_mouse_captured()
     }
 }
 
@@ -97,8 +126,13 @@ impl ApplicationHandler for Loop<'_> {
         if self.screen.is_none() {
             // The first frame builds the pipelines, and the clock starts after it.
             let opened = Screen::open(events, self.engine, self.game, self.overrides.size);
-            let shown = opened.and_then(|screen| self.screen.insert(screen).show(self.engine));
-            self.next_tick = Instant::now();
+            let shown = opened.and_then(|screen| self.screen.insert(screen).show(self.engine, 1.0));
+            let recording = shown.is_ok().then(|| self.engine.go_live(self.game)).flatten();
+            if let Some(path) = recording.filter(|_| self.overrides.names_recording) {
+                let note = Problem::invalid(format!("this run is recorded in {}", path.display()), "");
+                note.with_severity(Severity::Note).print();
+            }
+            self.pace = Pace::starting(Instant::now());
             self.stop_on_error(events, shown);
         }
     }
@@ -114,7 +148,23 @@ impl ApplicationHandler for Loop<'_> {
                 let stepped = self.step();
                 self.stop_on_error(events, stepped);
             }
-            other => controls::forward(&other, self.engine.input()),
+            WindowEvent::Moved(_) | WindowEvent::Resized(_) => {
+                self.screen.iter_mut().for_each(Screen::look_at_screen)
+            }
+            other => {
+                if let WindowEvent::Focused(has_focus) = other {
+                    self.has_focus = has_focus;
+                }
+                controls::forward(&other, self.engine.input());
+            }
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let DeviceEvent::MouseMotion { delta: (x, y) } = event
+            && self.wants_mouse()
+        {
+            self.engine.input().send_mouse_motion(Vec2::new(x as f32, y as f32));
         }
     }
 
@@ -127,7 +177,7 @@ impl ApplicationHandler for Loop<'_> {
         if self.is_over() {
             events.exit();
         }
-        events.set_control_flow(ControlFlow::WaitUntil(self.next_tick));
+        events.set_control_flow(ControlFlow::WaitUntil(self.pace.next_due()));
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {

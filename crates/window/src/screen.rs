@@ -1,6 +1,6 @@
 //! A window with its surface, which follows the window's size and comes back when it is lost.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use glam::UVec2;
 use maquette_format::{Game, Problem, ProblemKind, Result};
@@ -10,7 +10,7 @@ use wgpu::CurrentSurfaceTexture;
 use winit::{
     dpi::{LogicalSize, PhysicalSize, Size},
     event_loop::ActiveEventLoop,
-    window::{Fullscreen, Window},
+    window::{CursorGrabMode, Fullscreen, Window},
 };
 
 use crate::no_window;
@@ -23,8 +23,16 @@ pub struct Screen {
     /// The size that the surface is set up for, and the sRGB format that it is drawn in.
     configured: Option<(UVec2, wgpu::TextureFormat)>,
     vsync: bool,
+    /// Of the screen that the window is on, in seconds.
+    refresh: f64,
+    has_mouse: bool,
     gpu: Gpu,
     window: Arc<Window>,
+}
+
+fn refresh_of(window: &Window) -> f64 {
+    let millihertz = window.current_monitor().and_then(|screen| screen.refresh_rate_millihertz());
+    1000.0 / f64::from(millihertz.filter(|&rate| rate >= 20_000).unwrap_or(60_000))
 }
 
 impl Screen {
@@ -55,11 +63,47 @@ impl Screen {
             surface = instance.create_surface(window.clone()).ok();
             Gpu::open(instance, surface.as_ref())
         })?;
-        Ok(Self { is_hidden: false, surface, configured: None, vsync: settings.vsync, gpu, window })
+        let (refresh, vsync) = (refresh_of(&window), settings.vsync);
+        Ok(Self {
+            is_hidden: false,
+            surface,
+            configured: None,
+            vsync,
+            refresh,
+            has_mouse: false,
+            gpu,
+            window,
+        })
     }
 
-    /// Draws a frame and presents it. A frame that the system cannot take just now is left out.
-    pub fn show(&mut self, engine: &mut Engine) -> Result<()> {
+    /// For when the window may have come onto another screen.
+    pub fn look_at_screen(&mut self) {
+        self.refresh = refresh_of(&self.window);
+    }
+
+    /// The least time from frame to frame. A little under the screen's, so that a driver which waits for the screen
+    /// sets the pace, and one that does not is still held to about that.
+    pub fn period(&self) -> Duration {
+        Duration::from_secs_f64(if self.vsync || self.is_hidden { self.refresh * 0.97 } else { 0.0 })
+    }
+
+    /// Hides the pointer and keeps it in the window, or lets it go. If the system refuses, the next call tries again.
+    pub fn capture_mouse(&mut self, wanted: bool) {
+        if wanted == self.has_mouse {
+            return;
+        }
+        let grab = |mode| self.window.set_cursor_grab(mode).is_ok();
+        // Each system has only one of the two modes.
+        self.has_mouse = wanted && (grab(CursorGrabMode::Locked) || grab(CursorGrabMode::Confined));
+        if !wanted {
+            grab(CursorGrabMode::None);
+        }
+        self.window.set_cursor_visible(!self.has_mouse);
+    }
+
+    /// Draws a frame, `share` of the way to the last tick, and presents it. A frame that the system cannot take just
+    /// now is left out.
+    pub fn show(&mut self, engine: &mut Engine, share: f32) -> Result<()> {
         let PhysicalSize { width, height } = self.window.inner_size();
         let size = UVec2::new(width, height).min(UVec2::splat(self.gpu.max_texture_side()));
         if self.is_hidden || size.min_element() == 0 {
@@ -87,7 +131,7 @@ impl Screen {
         let view = texture
             .texture
             .create_view(&wgpu::TextureViewDescriptor { format: Some(format), ..Default::default() });
-        engine.draw_to(&Target { view, format, size })?;
+        engine.between_ticks(share, |engine| engine.draw_to(&Target { view, format, size }))?;
         self.gpu.queue.present(texture);
         Ok(())
     }
