@@ -16,8 +16,9 @@ fn hash_files(path: &Path, hasher: &mut DefaultHasher) {
 fn main() {
     let mut hasher = DefaultHasher::new();
     // A published crate has no neighbours; its version number stands for them.
-    for folder in
-        ["src", "../format/src", "../core/src"].into_iter().filter(|folder| Path::new(folder).exists())
+    for folder in ["src", "../format/src", "../core/src", "../text/src", "../voxel/src"]
+        .into_iter()
+        .filter(|folder| Path::new(folder).exists())
     {
         println!("cargo::rerun-if-changed={folder}");
         hash_files(Path::new(folder), &mut hasher);

@@ -9,7 +9,7 @@ use std::{
 };
 
 use maquette_cook::{Drafts, Project, Report, Watch};
-use maquette_format::{Problem, Result, Severity};
+use maquette_format::{Problem, ProblemKind, Result, Severity};
 use maquette_player::is_interrupted;
 
 use crate::{live::announce, moving, progress::Bar};
@@ -110,7 +110,9 @@ pub fn check(args: &CheckArgs) -> Result<ExitCode> {
         counted(count(Severity::Warning), "warning"),
     );
     let status = conclude(&report, &summary);
-    if report.failed > 0 {
+    let is_lost =
+        |problem: &Problem| problem.kind() == ProblemKind::NotFound && problem.severity() > Severity::Note;
+    if report.failed > 0 || report.problems.iter().any(is_lost) {
         moving::offer_mending(&project);
     }
     Ok(status)

@@ -6,12 +6,16 @@
 mod bundles;
 mod cook;
 mod inspect;
+mod inspect_world;
 pub mod live;
 mod moving;
 mod pack;
 mod progress;
 mod run;
-mod viewer;
+pub mod testing;
+mod told;
+pub mod viewer;
+pub mod walker;
 
 use std::process::ExitCode;
 
@@ -21,15 +25,19 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "maquette", version)]
 enum Command {
-    /// Cooks and plays a game, or shows a lone model
+    /// Cooks and plays a game, or shows a lone model or world
     Run(run::Args),
     /// Turns a game's assets into the form that the engine loads
     Cook(cook::CookArgs),
-    /// Finds broken references, wrong letter case and unfit shader inputs; runs nothing
+    /// Finds broken references, wrong letter case, unfit shader inputs and script errors; runs nothing
     Check(cook::CheckArgs),
+    /// Runs a game's play tests, without a window
+    Test(testing::Args),
+    /// Prints the type definitions of the script API, for luau-lsp
+    Types,
     /// Moves or renames an asset, and rewrites what refers to it
     Mv(moving::Args),
-    /// Shows what the engine makes of a model or an image, or lists a bundle
+    /// Shows what the engine makes of a model, an image or a world, or lists a bundle
     Inspect(inspect::Args),
     /// Makes a folder that runs alone, or a patch or a mod for one
     Pack(pack::Args),
@@ -37,10 +45,15 @@ enum Command {
 
 pub fn main() -> ExitCode {
     maquette_player::quiet_driver();
+    maquette_player::name_build();
     let outcome = match Command::parse() {
         Command::Run(args) => run::run(args),
         Command::Cook(args) => cook::cook(&args),
         Command::Check(args) => cook::check(&args),
+        Command::Test(args) => testing::run(&args),
+        Command::Types => {
+            cook::print_line(maquette_script::type_definitions().trim_end()).map(|()| ExitCode::SUCCESS)
+        }
         Command::Mv(args) => moving::run(&args).map(|()| ExitCode::SUCCESS),
         Command::Pack(args) => pack::run(args).map(|()| ExitCode::SUCCESS),
         Command::Inspect(args) => inspect::run(args).map(|()| ExitCode::SUCCESS),

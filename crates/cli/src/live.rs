@@ -2,10 +2,12 @@
 
 use std::{borrow::Cow, time::Duration};
 
-use maquette::Engine;
+use maquette::{Engine, Game};
 use maquette_assets::Mount;
 use maquette_cook::{Shelf, Update, Watch};
-use maquette_format::{AssetName, Problem, Result};
+use maquette_format::{AssetName, Problem, ProblemKind, Result};
+
+use crate::told::Told;
 
 struct ShelfMount(Shelf);
 
@@ -13,22 +15,29 @@ impl Mount for ShelfMount {
     fn read(&self, name: &AssetName) -> Result<Option<Cow<'_, [u8]>>> {
         Ok(self.0.read(name)?.map(Cow::Owned))
     }
+
+    fn input_maps(&self) -> Vec<AssetName> {
+        self.0.input_maps()
+    }
 }
 
 /// A watch whose assets an engine has mounted.
-pub struct Live(Watch);
+pub struct Live {
+    watch: Watch,
+    pub(crate) told: Told,
+}
 
 impl Live {
     pub fn mount(watch: Watch, engine: &mut Engine) -> Self {
         engine.scene().assets().push_mount(ShelfMount(watch.shelf()));
-        Self(watch)
+        Self { watch, told: Told::default() }
     }
 
     /// Reloads all that has been cooked since the last call, after waiting up to `patience` for something to be,
     /// and prints the problems. Between two calls, a loaded asset does not change.
     pub fn reload(&self, engine: &mut Engine, patience: Duration) -> Option<Update> {
-        let mut all = self.0.next(patience)?;
-        while let Some(update) = self.0.next(Duration::ZERO) {
+        let mut all = self.watch.next(patience)?;
+        while let Some(update) = self.watch.next(Duration::ZERO) {
             all.sources.extend(update.sources);
             all.assets.extend(update.assets);
             all.problems.extend(update.problems);
@@ -38,11 +47,37 @@ impl Live {
             names.dedup();
         }
         all.problems.extend(all.assets.iter().filter_map(|name| engine.scene().assets().reload(name).err()));
+        engine.note_reload();
         if !all.assets.is_empty() {
+            self.told.note_save();
             engine.scene().update();
         }
-        all.problems.iter().for_each(Problem::print);
+        self.told.print(&all.problems);
+        show_script_errors(&all.problems, engine);
         Some(all)
+    }
+
+    /// Plays the game's `start` if that has changed from `followed` while that level plays. If the level that plays
+    /// is gone and has no such heir, it says that saves no longer reach it.
+    pub(crate) fn follow_level(&self, followed: &mut Option<AssetName>, engine: &mut Engine) -> Result<()> {
+        let scene = engine.scene();
+        let Some(playing) = scene.level_name().map(AssetName::new) else { return Ok(()) };
+        let start = scene.assets().load::<Game>(Game::ASSET)?.get().start.name().clone();
+        if playing != start && followed.as_ref() == Some(&playing) {
+            // What keeps it from loading is for the checks to tell, and the next save tries again.
+            if scene.load_level(start.clone()).is_ok() {
+                crate::say(&format!("playing {start:?}"));
+                *followed = Some(start);
+            }
+        } else if scene.assets().mount_count() == 1 && matches!(self.watch.shelf().read(&playing), Ok(None)) {
+            let cause = "this level is playing, but it has been moved or deleted, so no save reaches it";
+            let problem = Problem::new(ProblemKind::NotFound, cause, "run the game again");
+            let warning = problem.warning().in_file(&playing);
+            if !self.told.has_exactly(&warning) {
+                self.told.print(&[warning]);
+            }
+        }
+        Ok(())
     }
 }
 
@@ -54,5 +89,12 @@ pub(crate) fn announce(verb: &str, sources: &[AssetName]) {
     }
     if sources.len() > LISTED {
         crate::say(&format!("{verb} {} more", sources.len() - LISTED));
+    }
+}
+
+/// Puts on screen the errors of scripts that did not compile.
+pub(crate) fn show_script_errors(problems: &[Problem], engine: &mut Engine) {
+    for problem in problems.iter().filter(|problem| problem.kind() == ProblemKind::Script) {
+        maquette_script::Scripts::of(engine).show(engine, problem.clone());
     }
 }

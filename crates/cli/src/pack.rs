@@ -69,7 +69,7 @@ fn summary(&Packed { role, added, replaced, removed, bytes, ref executable, .. }
         }
         (Role::Game, None) => format!("{} in {size}", counted(added, "asset")),
         _ if added + replaced + removed == 0 => {
-            format!("an empty {}: nothing differs from the release", role.as_str())
+            format!("an empty {}: once cooked, nothing differs from the release", role.as_str())
         }
         _ => format!(
             "a {} of {size} that adds {}, replaces {replaced} and removes {removed}",

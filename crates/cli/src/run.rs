@@ -9,17 +9,18 @@ use std::{
 use maquette::{DebugView, Engine, Game};
 use maquette_cook::{Drafts, Project, Report, Watch};
 use maquette_format::{AssetName, Problem, ProblemKind, Result};
-use maquette_player::{Flags, is_interrupted, mount_mods, play};
+use maquette_player::{Flags, is_interrupted, mount_mods, play, prepare};
 
 use crate::{
     cook::{NAP, start_watch},
     live::{Live, announce},
     viewer::Viewer,
+    walker::Walker,
 };
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A game's folder or any folder inside it, one of its levels, or a lone model
+    /// A game's folder or any folder inside it, one of its levels, or a lone model, Minecraft save or .vox file
     #[arg(default_value = ".", value_name = "DIR | FILE")]
     path: PathBuf,
     #[command(flatten)]
@@ -28,7 +29,9 @@ pub struct Args {
 
 pub fn run(Args { path, flags }: Args) -> Result<ExitCode> {
     path.metadata().map_err(|error| Problem::io("read", &path, &error))?;
-    if path.is_dir() || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+    let ends_in = |wanted| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
+    let is_world = if path.is_dir() { maquette_cook::is_save(&path) } else { ends_in("vox") };
+    if !is_world && (path.is_dir() || ends_in("toml")) {
         return run_game(&path, &flags);
     }
     if flags.level.is_some() || !flags.mods.is_empty() {
@@ -39,6 +42,16 @@ pub fn run(Args { path, flags }: Args) -> Result<ExitCode> {
     warnings.iter().for_each(Problem::print);
     let mut engine = Engine::new();
     let live = Live::mount(watch, &mut engine);
+    prepare(&mut engine, &Game::default().name("Viewer"), &flags)?;
+    if is_world {
+        let game = Game::default().name(name.as_str());
+        let mut walker = Walker::open(&name, flags.size.unwrap_or(game.window.size), &mut engine)?;
+        play(&mut engine, &game, &flags, &mut |engine| {
+            reload(&live, engine);
+            walker.update(engine).and_then(|()| debug_keys(engine))
+        })?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let mut viewer = Viewer::open(&name, &mut engine)?;
     play(&mut engine, &Game::default().name(name.as_str()), &flags, &mut |engine| {
         if reload(&live, engine) {
@@ -53,17 +66,22 @@ fn run_game(path: &Path, flags: &Flags) -> Result<ExitCode> {
     let path = path.canonicalize().map_err(|error| Problem::io("read", path, &error))?;
     let project = Project::find(path.parent().filter(|_| path.is_file()).unwrap_or(&path))?;
     // A run of a set length is a script's, and nobody is there to mend anything.
-    let is_patient = flags.ticks.is_none();
+    let is_patient = flags.ticks.is_none() && flags.replay.is_none();
     let (watch, report) = start_watch(&project, Drafts::Wanted, is_patient)?;
-    report.print_problems();
 
     let mut engine = Engine::new();
     let live = Live::mount(watch, &mut engine);
+    live.told.print(&report.problems);
+    live.told.sift(&mut engine);
+    crate::live::show_script_errors(&report.problems, &mut engine);
     let mut game = mount_mods(&mut engine, &flags.mods)?;
     let named_by_path =
         path.strip_prefix(project.assets_folder()).ok().filter(|_| path.is_file()).map(Path::to_string_lossy);
-    let chosen = flags.level.as_deref().or(named_by_path.as_deref()).map(AssetName::new);
+    let recorded = prepare(&mut engine, &game, flags)?;
+    let chosen =
+        flags.level.as_deref().or(named_by_path.as_deref()).or(recorded.as_deref()).map(AssetName::new);
     let level = chosen.as_ref().unwrap_or(game.start.name());
+    let is_start = chosen.is_none();
     if let Err(problem) = load(level, &report, flags, &mut engine) {
         if !report.problems.contains(&problem) {
             problem.print();
@@ -73,8 +91,11 @@ fn run_game(path: &Path, flags: &Flags) -> Result<ExitCode> {
         let Some(mended) = mended.transpose()?.flatten() else { return Ok(ExitCode::FAILURE) };
         game = mended;
     }
+    let mut followed = is_start.then(|| game.start.name().clone());
     play(&mut engine, &game, flags, &mut |engine| {
-        reload(&live, engine);
+        if reload(&live, engine) {
+            live.follow_level(&mut followed, engine)?;
+        }
         debug_keys(engine)
     })?;
     Ok(ExitCode::SUCCESS)
@@ -102,7 +123,7 @@ fn wait_for_level(chosen: Option<AssetName>, live: &Live, engine: &mut Engine) -
                 return Ok(Some(game));
             }
             // The checks have better words for what is missing.
-            Err(problem) if problem.kind() == ProblemKind::NotFound => {}
+            Err(problem) if problem.kind() == ProblemKind::NotFound || live.told.has_exactly(&problem) => {}
             Err(problem) => problem.print(),
         }
     }

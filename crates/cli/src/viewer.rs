@@ -1,15 +1,19 @@
 //! Shows a lone model, framed and lit, and plays its clips.
 
-use maquette::{Engine, Handle, Light, Node, NodeDesc, Result};
+use maquette::{Bounds, Engine, Handle, Light, Node, NodeDesc, Result};
 use maquette_format::AssetName;
 
 use crate::say;
 
 /// Seconds that one clip takes to fade into the next.
 const FADE: f32 = 0.2;
+/// A reloaded model is framed anew once its box has changed by this share of the smaller one's size.
+const REFRAMING: f32 = 0.5;
 
 pub struct Viewer {
     model: Handle<Node>,
+    /// The model's box when it was last framed.
+    framed: Bounds,
     clips: Vec<String>,
     /// An index into `clips`; one past the end is the pose at rest.
     playing: usize,
@@ -23,8 +27,9 @@ impl Viewer {
     pub fn open(name: &AssetName, engine: &mut Engine) -> Result<Self> {
         engine.always_orbit();
         let model = engine.scene().spawn(NodeDesc::new().name(name.as_str()).model(name.as_str()))?;
+        let framed = engine.scene().bounds(model);
         let mut viewer =
-            Self { model, clips: Vec::new(), playing: 0, lights: Vec::new(), lights_are_on: false };
+            Self { model, framed, clips: Vec::new(), playing: 0, lights: Vec::new(), lights_are_on: false };
         viewer.take_stock(engine)?;
         Ok(viewer)
     }
@@ -58,7 +63,18 @@ impl Viewer {
                 scene.animator(self.model)?.play("@0", 0.0)?;
             }
         }
+
+        let (old, new) = (self.framed, scene.bounds(self.model));
+        let change = old.min.distance(new.min) + old.max.distance(new.max);
+        if change > REFRAMING * old.size().length().min(new.size().length()) {
+            self.frame(engine);
+        }
         Ok(())
+    }
+
+    fn frame(&mut self, engine: &mut Engine) {
+        self.framed = engine.scene().bounds(self.model);
+        engine.frame_anew();
     }
 
     fn switch_lights(&mut self, engine: &mut Engine) -> Result<()> {
@@ -71,6 +87,9 @@ impl Viewer {
     pub fn update(&mut self, engine: &mut Engine) -> Result<()> {
         if engine.input().pressed("key:escape") {
             engine.quit();
+        }
+        if engine.input().pressed("key:f") {
+            self.frame(engine);
         }
         if engine.input().pressed("key:l") {
             self.switch_lights(engine)?;

@@ -9,7 +9,7 @@ use maquette_format::{Problem, ProblemKind, Severity, nearest_name, property::Mi
 use crate::authored::Document;
 
 /// How many errors of one file are shown, and how many warnings.
-const SHOWN: usize = 50;
+pub(crate) const SHOWN: usize = 50;
 
 #[derive(Default)]
 pub(crate) struct Findings {

@@ -11,7 +11,8 @@ use maquette_format::{AssetName, Cooked, Problem, ProblemKind, Result, encode};
 
 use crate::{
     ImportSettings,
-    project::{Sighting, Stamp, digest},
+    findings::suggest,
+    project::{Digest, Earlier, Elsewhere, Sighting, Stamp, digest},
 };
 
 /// The largest file that the cooker reads.
@@ -54,6 +55,10 @@ pub struct Job<'a> {
     pub settings: &'a ImportSettings,
     /// For a mod, the assets of the game that it is for, which it may name without having their files.
     pub(crate) released: Option<&'a foldhash::HashSet<AssetName>>,
+    /// The folders of `[sources]`, which are read though they may lie outside `root`.
+    pub(crate) elsewhere: &'a [Elsewhere],
+    /// The last cook of the same source, if it had the same settings.
+    pub(crate) earlier: Option<&'a Earlier<'a>>,
     outcome: Mutex<Outcome>,
 }
 
@@ -65,7 +70,8 @@ impl<'a> Job<'a> {
         assets_folder: Option<&'a Path>,
         settings: &'a ImportSettings,
     ) -> Self {
-        Self { name, path, root, assets_folder, settings, released: None, outcome: Mutex::default() }
+        let (released, elsewhere, earlier, outcome) = Default::default();
+        Self { name, path, root, assets_folder, settings, released, elsewhere, earlier, outcome }
     }
 
     fn record(&self, change: impl FnOnce(&mut Outcome)) {
@@ -79,13 +85,48 @@ impl<'a> Job<'a> {
         });
     }
 
+    /// Notes that the result depends on a file that is known to have this content.
+    pub(crate) fn has_read(&self, path: &Path, content: Digest) {
+        self.record(|outcome| _ = outcome.sightings.insert(path.into(), Sighting::Read(content)));
+    }
+
+    /// The file or folder that has this name, in whatever case and Unicode form the disk holds it.
+    pub(crate) fn locate(&self, name: &AssetName) -> Result<PathBuf> {
+        let assets = self.assets_folder.unwrap_or(self.root);
+        let mapped = self.elsewhere.iter().find_map(|it| Some((&*it.folder, it.depth_in(name)?)));
+        let (top, depth) = mapped.unwrap_or((assets, 0));
+        let (mut path, ending) = (top.to_path_buf(), name.key().rsplit('.').next().unwrap_or_default());
+        for step in name.as_str().split('/').skip(depth) {
+            if step != ".." && path.join(step).exists() {
+                path.push(step);
+                continue;
+            }
+            self.depends_on(&path);
+            let entries = fs::read_dir(&path).into_iter().flatten().flatten();
+            let siblings: Vec<String> =
+                entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+            let Some(found) = siblings.iter().filter(|sibling| AssetName::new(sibling) == step.into()).min()
+            else {
+                let likely = siblings
+                    .iter()
+                    .map(String::as_str)
+                    .filter(|it| it.ends_with(ending) || !it.contains('.'));
+                let also = if ending == "wgsl" { ", or from the importing file" } else { "" };
+                let fix = suggest(step, likely, &format!("give its path from assets/{also}"));
+                return Err(Problem::new(ProblemKind::NotFound, "there is no such file under assets/", fix));
+            };
+            path.push(found);
+        }
+        Ok(path)
+    }
+
     /// Reads the source or a file that it names.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
         self.depends_on(path);
         let failed = |error| Problem::io("read", path, &error);
         let real = fs::canonicalize(path).map_err(failed)?;
         let facts = fs::metadata(&real).map_err(failed)?;
-        let (kind, cause, fix) = if !real.starts_with(self.root) {
+        let (kind, cause, fix) = if Elsewhere::top_of(&real, self.root, self.elsewhere).is_none() {
             let cause = format!("it lies outside {}", self.root.display());
             (ProblemKind::NotFound, cause, "copy it into that folder")
         } else if !facts.is_file() {
@@ -94,8 +135,7 @@ impl<'a> Job<'a> {
             (ProblemKind::Limit, format!("it is larger than {} GiB", MAX_SOURCE_BYTES >> 30), "split it")
         } else {
             let bytes = fs::read(&real).map_err(failed)?;
-            let seen = digest(&bytes);
-            self.record(|outcome| _ = outcome.sightings.insert(path.into(), Sighting::Read(seen)));
+            self.has_read(path, digest(&bytes));
             return Ok(bytes);
         };
         Err(Problem::new(kind, cause, fix).in_file(path.display()))
@@ -104,9 +144,12 @@ impl<'a> Job<'a> {
     /// Validates and encodes one cooked asset.
     pub fn emit<T: Cooked>(&self, name: &AssetName, asset: &T) -> Result<()> {
         asset.validate().map_err(|problem| problem.in_file(name))?;
-        let bytes = encode(name, asset);
-        self.record(|outcome| outcome.assets.push((name.clone(), bytes)));
+        self.emit_cooked(name, encode(name, asset));
         Ok(())
+    }
+
+    pub(crate) fn emit_cooked(&self, name: &AssetName, bytes: Vec<u8>) {
+        self.record(|outcome| outcome.assets.push((name.clone(), bytes)));
     }
 
     /// Reports something that does not stop the file from cooking. An error is lowered to a warning.

@@ -6,16 +6,23 @@ use maquette_format::{AssetName, Problem, ProblemKind, Result, Severity};
 
 use crate::{
     Compression, ImportSettings, Job, Outcome, Project, authored, image, model, panics::without_panic,
+    project::Elsewhere, world,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum SourceKind {
     Model,
     Image,
+    Audio,
+    Font,
     Shader,
+    Script,
     Material,
     Construct,
     Level,
+    Input,
+    /// A `.vox` file, or the folder of a Minecraft save.
+    World,
 }
 
 impl SourceKind {
@@ -23,10 +30,16 @@ impl SourceKind {
     pub fn of(name: &AssetName) -> Option<Self> {
         let (stem, extension) = name.key().rsplit_once('.')?;
         match extension {
+            // A `.d.luau` file declares types for an editor.
+            "luau" if !stem.ends_with(".d") => Some(Self::Script),
             "wgsl" => Some(Self::Shader),
+            "vox" => Some(Self::World),
             "toml" if stem.ends_with(".material") => Some(Self::Material),
             "toml" if stem.ends_with(".construct") => Some(Self::Construct),
             "toml" if stem.ends_with(".level") => Some(Self::Level),
+            "toml" if stem.ends_with(".input") => Some(Self::Input),
+            _ if crate::font::EXTENSIONS.contains(&extension) => Some(Self::Font),
+            _ if crate::audio::EXTENSIONS.contains(&extension) => Some(Self::Audio),
             _ if model::EXTENSIONS.contains(&extension) => Some(Self::Model),
             _ => image::EXTENSIONS.contains(&extension).then_some(Self::Image),
         }
@@ -37,10 +50,15 @@ impl SourceKind {
         let run = || match self {
             Self::Model => model::cook(&job).map(|()| Vec::new()),
             Self::Image => image::cook(&job).map(|()| Vec::new()),
+            Self::Font => crate::font::cook(&job).map(|()| Vec::new()),
+            Self::Audio => crate::audio::cook(&job).map(|()| Vec::new()),
             Self::Shader => authored::cook_shader(&job).map(|()| Vec::new()),
+            Self::Script => authored::cook_script(&job).map(|()| Vec::new()),
             Self::Material => authored::cook_material(&job),
             Self::Construct => authored::cook_construct(&job),
             Self::Level => authored::cook_level(&job),
+            Self::Input => authored::cook_input_map(&job),
+            Self::World => world::cook(&job),
         };
         let problems = without_panic(run).unwrap_or_else(|problem| vec![problem.in_file(&job.name)]);
         let mut outcome = job.finish();
@@ -56,19 +74,20 @@ pub(crate) fn is_error(problem: &Problem) -> bool {
     problem.severity() == Severity::Error
 }
 
-/// The `assets/` that a file lies in and the file's import settings, if it is part of a game.
-fn place_in_game(file: &Path) -> Result<Option<(PathBuf, ImportSettings)>> {
+/// The `assets/` that a file lies in, the file's import settings and the game's `[sources]`, if it is part of a game.
+fn place_in_game(file: &Path) -> Result<Option<(PathBuf, ImportSettings, Vec<Elsewhere>)>> {
     let Ok(project) = Project::find(file) else { return Ok(None) };
     let assets = project.assets_folder();
     let Ok(inside) = file.strip_prefix(&assets) else { return Ok(None) };
     let path = project.root().join(authored::GameFile::NAME);
-    let bytes = std::fs::read(&path).map_err(|error| Problem::io("read", &path, &error))?;
-    let settings =
-        authored::GameFile::parse(&bytes)?.settings_for(&AssetName::new(&inside.to_string_lossy()))?;
-    Ok(Some((assets, settings)))
+    let game = authored::GameFile::parse(
+        &std::fs::read(&path).map_err(|error| Problem::io("read", &path, &error))?,
+    )?;
+    let settings = game.settings_for(&AssetName::new(&inside.to_string_lossy()))?;
+    Ok(Some((assets, settings, Elsewhere::all(&game, project.root())?)))
 }
 
-/// Cooks one model or image in memory, uncompressed, and writing nothing. Under a game's `assets/` it gets its
+/// Cooks one model, image or world in memory, uncompressed, and writing nothing. Under a game's `assets/` it gets its
 /// import settings, and its textures are looked for in all of that folder.
 pub fn cook_lone_file(path: &Path) -> Result<(AssetName, Outcome)> {
     let (name, outcome) = import_lone_file(path)?;
@@ -81,15 +100,43 @@ pub fn cook_lone_file(path: &Path) -> Result<(AssetName, Outcome)> {
 /// The same, with the outcome of a job that failed too.
 pub(crate) fn import_lone_file(path: &Path) -> Result<(AssetName, Outcome)> {
     let real = path.canonicalize().map_err(|error| Problem::io("read", path, &error))?;
-    let name = AssetName::new(&path.file_name().unwrap_or_default().to_string_lossy());
-    let (Some(kind @ (SourceKind::Model | SourceKind::Image)), Some(folder)) =
-        (SourceKind::of(&name), real.parent())
+    let name = AssetName::new(&path.file_name().or(real.file_name()).unwrap_or_default().to_string_lossy());
+    let kind = if world::is_save(&real) { Some(SourceKind::World) } else { SourceKind::of(&name) };
+    let (Some(kind @ (SourceKind::Model | SourceKind::Image | SourceKind::World)), Some(folder)) =
+        (kind, real.parent())
     else {
-        let fix = format!("name a model: a file that ends in .{}", model::EXTENSIONS.join(", ."));
-        let problem = Problem::new(ProblemKind::Unsupported, "Maquette cannot import this kind of file", fix);
-        return Err(problem.in_file(path.display()));
+        return Err(cannot_import(&real).in_file(path.display()));
     };
-    let (folder, settings) = place_in_game(&real)?.unwrap_or_else(|| (folder.into(), Default::default()));
+    let (folder, settings, elsewhere) =
+        place_in_game(&real)?.unwrap_or_else(|| (folder.into(), Default::default(), Vec::new()));
     let settings = ImportSettings { compression: Compression::None, ..settings };
-    Ok((name.clone(), kind.cook(Job::new(name, &real, &folder, None, &settings))))
+    let mut job = Job::new(name.clone(), &real, &folder, None, &settings);
+    job.elsewhere = &elsewhere;
+    let mut outcome = kind.cook(job);
+    let is_read = |it: &&Elsewhere| outcome.inputs.iter().any(|input| input.starts_with(&it.folder));
+    let notes = Vec::from_iter(elsewhere.iter().filter(is_read).filter_map(|it| it.note(&folder)));
+    outcome.problems.extend(notes);
+    Ok((name, outcome))
+}
+
+fn cannot_import(path: &Path) -> Problem {
+    if world::has_extension(path, "mcworld") {
+        return world::bedrock();
+    }
+    let (cause, fix) = match path.ancestors().skip(1).take(5).find(|folder| world::is_save(folder)) {
+        Some(save) => {
+            ("it is only a part of a Minecraft save", format!("name the whole folder, {}", save.display()))
+        }
+        None if path.is_dir() => {
+            ("this folder is not a Minecraft save", "name the folder that holds level.dat and region/".into())
+        }
+        None => (
+            "Maquette cannot import this kind of file",
+            format!(
+                "name a model or a world: a file that ends in .{} or .vox",
+                model::EXTENSIONS.join(", .")
+            ),
+        ),
+    };
+    Problem::new(ProblemKind::Unsupported, cause, fix)
 }

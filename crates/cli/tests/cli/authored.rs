@@ -103,7 +103,11 @@ fn each_mistake_in_the_settings_is_shown_at_its_line() {
     for (marked, words) in [
         ("§version = 9", &["error", "newer"][..]),
         ("[window]\n§size = [0, 0]", &["error", "range"]),
-        ("[§sources]\n'worlds/a' = '~/a'", &["error", "not supported yet"]),
+        ("[sources]\n§'../a' = '~/a'", &["error", "no path from assets/"]),
+        ("[sources]\n§a = 7", &["error", "the path of a folder"]),
+        ("[sources]\na = 'x'\n§'A/b' = 'y'", &["error", "overlaps"]),
+        ("[sources]\n§a = '..'", &["error", "holds the game itself"]),
+        ("[sources]\n§a = 'assets/b'", &["error", "in assets/ already"]),
         ("[import]\n§scale = 2", &["error", "glob"]),
         ("[import.'*.png']\n§filter = 'sharp'", &["error", "\"nearest\""]),
         ("[import.'*.png']\nmaterials.§fur = 'gone.material.toml'", &["error", "no material"]),

@@ -1,6 +1,6 @@
 //! Constructs and overrides, and how a loaded level follows what is saved.
 
-use maquette::{Engine, Handle, Node, NodeDesc, Ray, Scene, Value, glam::Vec3};
+use maquette::{Engine, Filter, Handle, Node, NodeDesc, Ray, Scene, Texture, Value, Wrap, glam::Vec3};
 use maquette_format::Header;
 use serde_json::json;
 
@@ -206,6 +206,51 @@ fn overrides_handles_and_clips_survive_a_new_export_of_the_model() {
 }
 
 #[test]
+fn an_override_changes_one_field_of_a_texture() {
+    let (game, texture) = (Game::new(), "textures.base_color_texture");
+    let inner =
+        format!("[nodes.sign]\nmesh = 'builtin:cube'\n{texture} = {{ image = 'a.png', wrap = 'clamp' }}");
+    let outer =
+        format!("[nodes.inner]\nconstruct = 'inner.construct.toml'\noverrides.sign.{texture}.anisotropy = 2");
+    let level = format!(
+        "[nodes.a]\nconstruct = 'outer.construct.toml'\noverrides.'inner/sign'.{texture}.filter = 'nearest'"
+    );
+    game.write("inner.construct.toml", inner).write("outer.construct.toml", outer).write(LEVEL, level);
+    game.write_image("a.png", 1).assert_clean();
+    let mut live = Live::new(game);
+    let sign = live.node("a/sign");
+    let expected = Texture::new("a.png").wrap(Wrap::Clamp).anisotropy(2).filter(Filter::Nearest);
+    assert_eq!(live.scene().desc(sign).unwrap().textures.get("base_color_texture"), Some(&expected));
+}
+
+#[test]
+fn a_pick_names_a_constructs_node_by_its_id() {
+    let game = Game::new();
+    game.write("a.construct.toml", "nodes.post.mesh = 'builtin:cube'")
+        .write(LEVEL, "nodes.a.construct = 'a.construct.toml'");
+    let (_, report) = game.report("--ticks 0 --size 9x9 --pick 4,4");
+    assert_eq!([&report["picks"][0]["node"], &report["picks"][0]["part"]], ["a", "post"]);
+}
+
+#[test]
+fn a_clip_that_a_new_export_lacks_stops_and_is_reported_once() {
+    let game = Game::new();
+    let nodes = "a = { model = 'fox.gltf', animation = { clip = 'Run', time = 0.25, speed = 0 } }\nb.model = 'fox.gltf'";
+    game.write_model("fox", json!({})).write(LEVEL, format!("[nodes]\n{nodes}"));
+    let mut live = Live::new(game);
+    let by_code = live.node("b");
+    live.scene().animator(by_code).unwrap().layer(1).play("Run", 0.0).unwrap();
+    live.engine.tick();
+    live.scene().bounds(None);
+    assert_eq!(live.place("a/Body"), Vec3::X * 0.5);
+    let renamed = std::fs::read_to_string(live.game.path("fox.gltf")).unwrap().replace("Run", "Walk");
+    let problems = live.save(|game| game.write("fox.gltf", renamed));
+    assert!(problems.len() == 2 && problems.iter().all(|it| it.contains("clip \"Run\"")), "{problems:?}");
+    live.scene().bounds(None);
+    assert_eq!([live.place("a/Body"), live.place("b/Body")], [Vec3::ZERO; 2]);
+}
+
+#[test]
 fn a_material_that_was_missing_is_picked_up() {
     let game = Game::new();
     let nodes = "a = { mesh = 'builtin:cube', material = 'a.material.toml' }";
@@ -230,7 +275,20 @@ fn a_material_that_was_missing_is_picked_up() {
 fn mistakes_are_put_on_their_lines() {
     let game = Game::new();
     game.write("lamp.construct.toml", LAMP).write("door.construct.toml", DOOR).write_model("fox", json!({}));
-    let cases: [(&str, &[&str]); 9] = [
+    let cases: [(&str, &[&str]); 16] = [
+        ("§model = 'fox.gltf#mesh/Eye'", &["error", "write `mesh ="]),
+        ("model = 'fox.gltf'\noverrides.Eye.§joint = 'Bodi'", &["error", "did you mean \"Body\""]),
+        ("model = 'fox.gltf'\noverrides.Eye.morphs.§wink = 1", &["error", "morph target"]),
+        ("model = 'fox.gltf'\noverrides.Eye.§animation = 'Run'", &["warning", "does nothing"]),
+        ("model = 'fox.gltf'\noverrides.Eye.materials.§fur = 'builtin:unlit'", &["error", "one of: glass"]),
+        (
+            "model = 'fox.gltf'\noverrides.Eye.textures.§base_color_texture.wrap = 'clamp'",
+            &["error", "no image"],
+        ),
+        (
+            "construct = 'door.construct.toml'\noverrides.frame.textures.§base_color_texture.wrap = 'clamp'",
+            &["error", "no image"],
+        ),
         ("§construct = 'dor.construct.toml'", &["error", "did you mean \"door.construct.toml\""]),
         ("§model = 'door.construct.toml'", &["error", "write `construct ="]),
         (

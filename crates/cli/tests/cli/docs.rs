@@ -79,6 +79,8 @@ fn reference() -> String {
         ("a `*.material.toml`", Material::kind(), ""),
         ("`maquette.toml`", maquette_format::Game::kind(), ""),
         ("`[import.\"GLOB\"]` in `maquette.toml`", ImportSettings::kind(), ""),
+        ("`[blocks.NAME]` in a `*.blocks.toml`", maquette_cook::BlockRow::kind(), ""),
+        ("`[ids.NUMBER]` in a `*.blocks.toml`", maquette_cook::IdRow::kind(), ""),
     ] {
         text += &format!("| {place} | {}{besides} |\n", describe(&kind, &mut components));
     }
@@ -109,14 +111,17 @@ fn reference() -> String {
 }
 
 #[test]
-fn the_reference_is_current() {
-    if env::var_os(REWRITE).is_some() {
-        fs::write(maquette_testing::workspace().join("docs/reference.md"), reference()).unwrap();
+fn the_references_are_current() {
+    let scripts = maquette_script::reference()
+        + &format!(
+            "\nThis page is generated from the API's declarations by\n`{REWRITE}=1 cargo test --workspace --test cli docs`.\n"
+        );
+    for (name, text) in [("reference.md", reference()), ("script-reference.md", scripts)] {
+        if env::var_os(REWRITE).is_some() {
+            fs::write(maquette_testing::workspace().join("docs").join(name), &text).unwrap();
+        }
+        assert!(page(name) == text, "docs/{name} is stale; run this test with {REWRITE}=1");
     }
-    assert!(
-        page("reference.md") == reference(),
-        "docs/reference.md is stale; run this test with {REWRITE}=1"
-    );
 }
 
 #[test]
@@ -151,6 +156,8 @@ fn the_page_on_formats_has_every_kind_and_field() {
         assert_listed::<Shader>,
         assert_listed::<Skeleton>,
         assert_listed::<Clip>,
+        assert_listed::<maquette_format::Font>,
+        assert_listed::<maquette_format::Audio>,
     ];
     let aggregates = [
         assert_listed::<Material>,
@@ -158,8 +165,10 @@ fn the_page_on_formats_has_every_kind_and_field() {
         assert_listed::<maquette_format::Construct>,
         assert_listed::<maquette_voxel::Voxels>,
         assert_listed::<maquette_voxel::Region>,
+        assert_listed::<maquette_format::Script>,
         assert_listed::<Level>,
         assert_listed::<maquette_format::Game>,
+        assert_listed::<maquette_format::InputMap>,
     ];
     assert_eq!(Vec::from_iter(primitives.iter().chain(&aggregates).map(|check| check())), Kind::ALL);
 }

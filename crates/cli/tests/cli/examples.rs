@@ -106,3 +106,22 @@ fn the_showcase_draws_a_picture_with_no_placeholder_that_moves_with_time() {
     assert!(first.report["visible"].as_u64().unwrap() > 10);
     assert!(first.pixels != later.pixels);
 }
+
+#[test]
+fn the_island_is_drawn_and_all_its_blocks_are_known() {
+    let shot = play(&example("voxels"), "160x90", &["--pick", "80,45"]);
+    assert_eq!(shot.picked(), ["island"]);
+    assert!(shot.report["picks"][0]["block"].is_array());
+}
+
+#[test]
+fn the_hud_passes_its_play_tests_and_draws_its_health_bar() {
+    let (game, tests) = (example("hud"), "tests/pause.luau");
+    fs::create_dir(game.root().join("tests")).unwrap();
+    fs::copy(maquette_testing::workspace().join("examples/hud").join(tests), game.root().join(tests))
+        .unwrap();
+    let ran = game.run(&["test"]);
+    assert_eq!(ran.code, 0, "{}", ran.stderr);
+    // The bar's colour in the level, as sRGB.
+    assert_eq!(play(&game, "320x180", &[]).at(50, 12), [243, 69, 80]);
+}

@@ -49,7 +49,10 @@ impl Ran {
 }
 
 pub fn maquette() -> Command {
-    Command::new(env!("CARGO_BIN_EXE_maquette"))
+    let mut command = Command::new(env!("CARGO_BIN_EXE_maquette"));
+    // Windows keep recordings, which do not belong among those of whoever runs the tests.
+    command.env("XDG_DATA_HOME", env!("CARGO_TARGET_TMPDIR"));
+    command
 }
 
 impl Game {

@@ -161,3 +161,27 @@ fn the_page_on_animation_works() -> Result<()> {
     assert_eq!(engine.scene().take_problems(), []);
     Ok(())
 }
+
+#[test]
+fn the_page_on_physics_is_a_game_that_plays() {
+    let game = Game::new();
+    follow("physics.md", &game);
+    let test = r#"
+        test.case("the crate is pushed into the goal", function()
+            local hero, eye, goal = scene.find("hero"), scene.find("eye"), scene.find("goal"):get_script()
+            test.seconds(1)
+            test.hold("key:w")
+            test.wait_for(function() return goal.score == 1 end)
+            test.release("key:w")
+            test.near(scene.find("crate").position.z, 9 - 1.5 - 0.5, 0.3)
+            test.seconds(1)
+            test.press("jump")
+            test.seconds(0.5)
+            test.near(hero.position.y, 0.9 + 5 * 5 / (2 * 9.81), 0.06)
+            test.near(vector.magnitude(eye.position - hero.position - vector.create(0, 0.7, 0)), 4, 0.02)
+        end)"#;
+    fs::create_dir(game.root().join("tests")).unwrap();
+    fs::write(game.root().join("tests/play.luau"), test).unwrap();
+    let played = crate::game::maquette().arg("test").arg(game.root()).output().unwrap();
+    assert!(played.status.success(), "{}", String::from_utf8_lossy(&played.stderr));
+}

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, fs, path::Path};
 
+use maquette_format::{Material, Model};
 use serde_json::json;
 
 use crate::game::{Game, LEVEL};
@@ -32,6 +33,36 @@ impl Game {
             inside.chain([(path.into(), fs::read(path).unwrap_or_default())]).collect()
         }
         below(self.root()).into_iter().collect()
+    }
+
+    fn rename(&self, from: &str, to: &str) {
+        fs::create_dir_all(self.path(to).parent().unwrap()).unwrap();
+        fs::rename(self.path(from), self.path(to)).unwrap();
+    }
+
+    /// Writes `STEM.glb`, whose first slot shows `uri` and whose second asks for `blue.material.toml`.
+    fn write_glb(&self, stem: &str, uri: &str) {
+        self.write_model("parts", json!({ "material": "blue.material.toml" }))
+            .write("blue.material.toml", "");
+        let mut model: serde_json::Value = serde_json::from_str(&self.text("parts.gltf")).unwrap();
+        model["materials"][0]["pbrMetallicRoughness"] = json!({ "baseColorTexture": { "index": 0 } });
+        (model["textures"], model["images"]) = (json!([{ "source": 0 }]), json!([{ "uri": uri }]));
+        model["buffers"] = json!([{ "byteLength": 48 }]);
+        let (mut json, data) = (model.to_string().into_bytes(), fs::read(self.path("parts.bin")).unwrap());
+        json.resize(json.len().next_multiple_of(4), b' ');
+        let [version, whole, first, second] =
+            [2, json.len() + 76, json.len(), 48].map(|it| (it as u32).to_le_bytes());
+        let pieces: [&[u8]; 9] =
+            [b"glTF", &version, &whole, &first, b"JSON", &json, &second, b"BIN\0", &data];
+        self.write(&format!("{stem}.glb"), pieces.concat());
+    }
+
+    /// The image that the cooker finds for a model's first slot.
+    #[track_caller]
+    fn image_of(&self, model: &str) -> String {
+        assert_eq!(self.cook().code, 0);
+        let material: Material = self.cooked(self.cooked::<Model>(model).slots[0].material.as_str());
+        material.textures.get("base_color_texture").unwrap().image.as_str().into()
     }
 
     #[track_caller]
@@ -106,15 +137,14 @@ fn imports_and_the_paths_in_artists_text_files_follow() {
     game.write("a.material.toml", "shader = 'fx/a.wgsl'").write_image("m/old skin.png", 1);
     game.write("m/a.obj", "mtllib a.mtl\r\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1\n");
     game.write("m/a.mtl", b"# caf\xe9\nnewmtl a\nmap_Kd -clamp on old skin.png\r\n");
-    game.write("m/a.dae", "<init_from> old%20skin.png </init_from>").write("m/a.glb", "\0old skin.png\0");
+    game.write("m/a.dae", "<init_from> old%20skin.png </init_from>");
 
     game.mv("fx/a.wgsl", "a.wgsl");
     game.mv("fx/more.wgsl", "lib/much more.wgsl");
     assert!(
         game.text("a.wgsl").starts_with("#import \"fx/noise.wgsl\"\n#import \"lib/much more.wgsl\" // why\n")
     );
-    let warnings = game.mv("m/old skin.png", "skins/new skin.png");
-    assert!(warnings.len() == 1 && warnings[0].contains("m/a.glb"), "{warnings:?}");
+    assert_eq!(game.mv("m/old skin.png", "skins/new skin.png"), [""; 0]);
     assert_eq!(game.text("m/a.dae"), "<init_from> ../skins/new%20skin.png </init_from>");
     game.mv("m/a.mtl", "b.mtl");
     assert_eq!(
@@ -122,7 +152,7 @@ fn imports_and_the_paths_in_artists_text_files_follow() {
         b"# caf\xe9\nnewmtl a\nmap_Kd -clamp on skins/new skin.png\r\n"
     );
     assert!(game.text("m/a.obj").starts_with("mtllib ../b.mtl\r\n"));
-    ["m/a.dae", "m/a.glb"].iter().for_each(|name| fs::remove_file(game.path(name)).unwrap());
+    fs::remove_file(game.path("m/a.dae")).unwrap();
     game.assert_clean();
 }
 
@@ -181,4 +211,112 @@ fn a_file_moved_by_other_means_is_known_by_its_content() {
     assert_eq!(game.run(&["check", "--fix"]).code, 0);
     assert_eq!(game.text("a.material.toml"), material(["new/b.png", "new/a.png", "c.png"]));
     game.assert_clean();
+}
+
+const OBJ: &str = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1\n";
+const FBX: &str = r#"; FBX 7.4.0 project file
+FBXHeaderExtension: {
+FBXVersion: 7400
+}
+Objects: {
+Model: 1, "Model::thing", "Mesh" {
+}
+Geometry: 2, "Geometry::", "Mesh" {
+Vertices: *9 {
+a: 0,0,0,1,0,0,0,1,0
+}
+PolygonVertexIndex: *3 {
+a: 0,1,-3
+}
+}
+Material: 3, "Material::paint", "" {
+}
+Texture: 4, "Texture::grain", "" {
+RelativeFilename: "Textures\wood.png"
+}
+}
+Connections: {
+C: "OO",1,0
+C: "OO",2,1
+C: "OO",3,1
+C: "OP",4,3, "DiffuseColor"
+}
+"#;
+
+#[test]
+fn a_model_keeps_a_texture_that_it_finds_by_any_repair() {
+    for written in ["C:/Users/bob/My Files/wood.png", r"textures\WOOD.png", "maps/wood.tga"] {
+        let game = Game::new();
+        game.write_image("art/wood.png", 1).write_image("far/a/way/wood.png", 2).write_glb("b", written);
+        game.write("a.obj", OBJ).write("a.mtl", format!("newmtl a\nmap_Kd -s 2 2 1 {written}"));
+        let images = || ["a.obj", "b.glb"].map(|model| game.image_of(model));
+        assert_eq!(images(), ["art/wood.png"; 2]);
+        let before = game.text("a.mtl");
+        game.mv("far/a/way", "far/a/long way");
+        assert_eq!(game.text("a.mtl"), before, "what is still found needs no change");
+
+        // A namesake comes nearer.
+        assert_eq!(game.mv("far/a/long way/wood.png", "wood.png"), [""; 0]);
+        assert_eq!(images(), ["art/wood.png"; 2], "{written}");
+        game.write("a.mtl", before).write_glb("b", written);
+        assert_eq!(game.mv("wood.png", "oak.png"), [""; 0]);
+        assert_eq!(images(), ["oak.png"; 2], "{written}");
+        assert_eq!(game.text("a.mtl"), "newmtl a\nmap_Kd -s 2 2 1 oak.png");
+    }
+}
+
+#[test]
+fn a_binary_model_that_moves_does_not_take_another_packs_texture_in_silence() {
+    let game = Game::new();
+    game.write_image("plat/Textures/wood.png", 1).write_image("city/Textures/wood.png", 2);
+    game.write("plat/coin.fbx", FBX).write_glb("plat/coin", "Textures/wood.png");
+    assert_eq!(game.mv("plat/coin.glb", "city/coin.glb"), [""; 0]);
+    assert_eq!(game.mv("plat/coin.fbx", "plat/old/coin.fbx"), [""; 0]);
+    assert_eq!(
+        ["city/coin.glb", "plat/old/coin.fbx"].map(|it| game.image_of(it)),
+        ["plat/Textures/wood.png"; 2]
+    );
+    for (from, to) in [("plat/old/coin.fbx", "city/coin.fbx"), ("city/Textures/wood.png", "oak.png")] {
+        let warnings = game.mv(from, to);
+        assert!(warnings.len() == 1 && warnings[0].contains("city/coin.fbx: its texture"), "{warnings:?}");
+    }
+}
+
+#[test]
+fn a_material_that_a_custom_property_names_follows() {
+    let game = Game::new();
+    game.write_glb("a", "a.png");
+    game.write_image("a.png", 1).write("a.dae", "<material> blue.material.toml </material>");
+    assert_eq!(game.mv("blue.material.toml", "R&D/é.material.toml"), [""; 0]);
+    assert_eq!(game.text("a.dae"), "<material> R&amp;D/é.material.toml </material>");
+    fs::remove_file(game.path("a.dae")).unwrap();
+    game.assert_clean();
+    game.rename("R&D", "mats");
+    assert_eq!(game.run(&["check", "--fix"]).code, 0);
+    game.assert_clean();
+    for model in ["a.glb", "parts.gltf"] {
+        assert_eq!(game.cooked::<Model>(model).slots[1].replacement, Some("mats/é.material.toml".into()));
+    }
+}
+
+#[test]
+fn buffers_and_material_files_are_known_by_their_content_move_after_move() {
+    let game = Game::new();
+    game.write_model("fox", json!({})).write("a.obj", OBJ).write("a.mtl", "newmtl a").write_image("a.png", 1);
+    game.write("a.material.toml", "textures.base_color_texture = 'a.png'").assert_clean();
+    let folders = ["", "one/", "two/", "three/"];
+    for (step, pair) in folders.windows(2).enumerate() {
+        for file in ["fox.bin", "a.mtl", "a.png"] {
+            game.rename(&format!("{}{file}", pair[0]), &format!("{}{file}", pair[1]));
+        }
+        // The last time, a cook comes between.
+        let before = if step == 2 { (game.cook(), game.run(&["check"])).1 } else { game.run(&["check"]) };
+        assert!(before.stderr.contains("references in 3 files"), "{step}: {}", before.stderr);
+        let fixed = game.run(&["check", "--fix"]);
+        assert_eq!((fixed.code, fixed.problems()), (0, Vec::new()), "{step}");
+        if step == 1 {
+            game.assert_clean();
+        }
+    }
+    assert!(game.text("a.obj").starts_with("mtllib three/a.mtl\n"));
 }

@@ -148,3 +148,23 @@ fn without_a_driver_or_a_display_it_says_what_to_do() {
     assert!(headless.code == 1 && headless.stderr.contains("mesa-vulkan-drivers"), "{}", headless.stderr);
     assert!(windowed.code == 1 && windowed.stderr.contains("--headless"), "{}", windowed.stderr);
 }
+
+#[test]
+fn a_run_reports_each_mistake_once_as_the_check_does() {
+    let game = Game::new();
+    let shader =
+        "struct Streams { heat: f32 }\nfn surface(in: Streams) -> Surface { return default_surface(); }";
+    game.write("hot.wgsl", shader).write("hot.material.toml", "shader = 'hot.wgsl'").write("a.png", "junk");
+    game.write("bad.wgsl", shader.replace(';', "")).write("bad.material.toml", "shader = 'bad.wgsl'");
+    let nodes = r#"[nodes]
+eye = { position = [0, 0, -5], camera = {} }
+a = { mesh = "builtin:cube", material = "bad.material.toml" }
+b = { mesh = "builtin:cube", material = "hot.material.toml" }
+c = { mesh = "builtin:cube", textures = { base_color_texture = "a.png", normal_texture = "none.png" } }
+d = { model = "fox.gltf", animation = "Swim", materials.skin = "builtin:unlit", overrides.Nose.scale = 2 }
+e = { parent = "d", joint = "Tail", mesh = "builtin:cube", morphs.smile = 1, params.metallic = [1, 2] }"#;
+    game.write_model("fox", json!({})).write(LEVEL, nodes);
+    let checked = game.run(&["check"]).problems();
+    assert_eq!(checked.len(), 10, "{checked:#?}");
+    assert_eq!(game.report("--ticks 1 --size 16x16").0.problems(), checked);
+}

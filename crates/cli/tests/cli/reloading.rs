@@ -7,8 +7,8 @@ use std::{
 };
 
 use maquette::{Engine, Image, Problem, Shader, glam::Vec3};
-use maquette_cli::live::Live;
-use maquette_cook::{Drafts, Project};
+use maquette_cli::{live::Live, viewer::Viewer};
+use maquette_cook::{Drafts, Project, Watch};
 use maquette_format::ImageEncoding;
 use serde_json::json;
 
@@ -221,6 +221,18 @@ fn a_model_follows_its_companions_its_textures_and_the_settings() {
     game.write("../raw/wood/paint.png", plain(BLUE));
     playing.until(strongest(2));
 
+    // What is loaded stays while a file that it took in is gone.
+    for file in ["../raw/wood/paint.png", "sign.mtl"] {
+        let bytes = fs::read(game.path(file)).unwrap();
+        fs::remove_file(game.path(file)).unwrap();
+        playing.until_problem_in("sign.obj");
+        assert!(strongest(2)(&mut playing), "{file}");
+        game.write(file, bytes).write("../raw/wood/paint.png", plain(RED));
+        playing.until(strongest(0));
+        game.write("../raw/wood/paint.png", plain(BLUE));
+        playing.until(strongest(2));
+    }
+
     game.write("maquette.toml", "import.'*.obj'.scale = 3");
     playing.until(|playing| (playing.engine.pick(4, 4).unwrap().unwrap().position.z - 3.0).abs() < 0.01);
 }
@@ -299,4 +311,40 @@ fn a_cache_that_cannot_be_written_is_reported_and_saves_still_show() {
     playing.until(|playing| playing.problems.iter().any(|problem| problem.cause().contains("cannot write")));
     playing.until_centre(GREEN);
     assert_eq!(game.cooked::<Image>("art/a.png").mips[0][..3], [255, 0, 0]);
+}
+
+#[test]
+fn an_override_replaces_an_objects_mesh_or_the_material_in_its_slot() {
+    let (game, unlit) =
+        (Game::new(), |color| format!("shader = 'builtin:unlit'\nparams.base_color = {color}"));
+    let fox = "[nodes.fox]\nmodel = 'fox.gltf'\nposition = [-0.2, -0.2, 0]\ncull = 'none'\noverrides.Eye.visible = false";
+    game.write("red.material.toml", unlit("[1, 0, 0, 1]")).write("blue.material.toml", unlit("[0, 0, 1, 1]"));
+    let level = |more: &str| format!("{STAGE}{fox}\nmaterials.fur = 'red.material.toml'\n{more}");
+    game.write_model("fox", json!({}))
+        .write(LEVEL, level("overrides.Body.materials.fur = 'blue.material.toml'"));
+    game.assert_clean();
+    let mut playing = Playing::start(&game);
+    assert!(playing.centre().abs_diff_eq(BLUE.into(), 0.02));
+    game.write(LEVEL, level("overrides.Body.mesh = 'builtin:cube'"));
+    playing.until(|playing| playing.engine.scene().bounds(None).size().z > 0.5);
+    let size = playing.engine.scene().bounds(None).size();
+    assert!(size.abs_diff_eq(Vec3::ONE.into(), 1e-5), "the triangle would reach further: {size}");
+    game.write(LEVEL, level(""));
+    playing.until_centre(RED);
+}
+
+#[test]
+fn the_viewer_frames_a_model_that_comes_back_in_other_units() {
+    let game = Game::new();
+    let square = |side: f32| format!("v 0 0 0\nv {side} 0 0\nv {side} {side} 0\nv 0 {side} 0\nf 1 2 3 4");
+    game.write("a.obj", square(100.0));
+    let ((watch, name, _), mut engine) = (Watch::lone_file(&game.path("a.obj")).unwrap(), Engine::new());
+    engine.set_size(9, 9);
+    let live = Live::mount(watch, &mut engine);
+    let mut viewer = Viewer::open(&name, &mut engine).unwrap();
+    let before = engine.pick(4, 4).unwrap().unwrap().position;
+    game.write("a.obj", square(1.0));
+    while live.reload(&mut engine, PATIENCE).unwrap().assets.is_empty() {}
+    viewer.take_stock(&mut engine).unwrap();
+    assert!(engine.pick(4, 4).unwrap().unwrap().position.abs_diff_eq(before / 100.0, 1e-3));
 }

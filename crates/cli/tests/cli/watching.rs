@@ -203,3 +203,33 @@ fn a_lone_file_is_reloaded_and_nothing_is_written_beside_it() {
     assert_eq!(run.stop("INT").0, Some(0));
     assert_eq!((&report(&game)["visible"], fs::read_dir(folder.path()).unwrap().count()), (&json!(1), 2));
 }
+
+#[test]
+fn a_run_follows_its_start_level_when_that_moves() {
+    let level = |id| format!("nodes.{id}.mesh = 'builtin:cube'");
+    let game = Game::new();
+    game.write("maquette.toml", format!("start = '{LEVEL}'")).write(LEVEL, level("first"));
+    game.write("a.material.toml", "misspelt = 1");
+    let runs = [RUN, "run --headless --size 16x16 --level main.level.toml"]
+        .map(|line| Running::start(&game, line, false));
+    runs.iter().for_each(|run| _ = run.hear("misspelt"));
+    // Once this is answered, the level has been loaded.
+    game.write("a.material.toml", "");
+    runs.iter().for_each(|run| _ = run.hear("reloaded a.material.toml"));
+    let [run, chosen] = runs;
+
+    assert_eq!(game.run(&["mv", "assets/main.level.toml", "assets/one.level.toml"]).code, 0);
+    run.hear("playing \"one.level.toml\"");
+    eventually(|| !game.cooked_path(LEVEL).exists());
+    game.write("one.level.toml", level("second"));
+    run.hear("reloaded one.level.toml");
+    // Each run clears the old level away in its own time, and says so at the next save.
+    let start = Instant::now();
+    eventually(|| {
+        game.write("a.material.toml", format!("params.metallic = {}", start.elapsed().as_secs_f32()));
+        thread::sleep(Duration::from_millis(400));
+        chosen.lines.try_iter().any(|line| line.contains("no save reaches it"))
+    });
+    assert_eq!(run.stop("INT").0, Some(0));
+    assert_eq!(report(&game)["picks"][0]["node"], "second");
+}

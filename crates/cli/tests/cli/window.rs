@@ -2,6 +2,9 @@
 
 #![cfg(target_os = "linux")]
 
+mod sound;
+mod walking;
+
 use std::{
     fs,
     io::{BufRead, BufReader},

@@ -107,7 +107,7 @@ fn syntax_fix(message: &str, line: &str) -> &'static str {
 }
 
 /// The table that `item` is; if it is none, that is an error.
-pub(super) fn table<'a>(item: &'a Item, path: &[&str], findings: &mut Findings) -> Option<&'a dyn TableLike> {
+pub(crate) fn table<'a>(item: &'a Item, path: &[&str], findings: &mut Findings) -> Option<&'a dyn TableLike> {
     if !item.is_table_like() {
         let heading = if path == ["nodes"] { "nodes.ID".into() } else { path.join(".") };
         findings.error(path, || {
@@ -119,7 +119,7 @@ pub(super) fn table<'a>(item: &'a Item, path: &[&str], findings: &mut Findings) 
 }
 
 /// The parser limits how deep values nest, and so how deep this recurses.
-fn value_of(item: &Item) -> Result<Value, Misfit> {
+pub(super) fn value_of(item: &Item) -> Result<Value, Misfit> {
     match item {
         Item::None => Ok(Value::Nil),
         Item::Value(value) => plain_value(value),
@@ -154,7 +154,7 @@ fn table_value<'a>(fields: impl Iterator<Item = (&'a str, &'a Item)>) -> Result<
 }
 
 /// Reads tables as the component `T`.
-pub(super) struct Reader<T> {
+pub(crate) struct Reader<T> {
     /// Keys of the table that are not the component's, and that the caller reads.
     others: &'static [&'static str],
     known: Vec<&'static str>,
@@ -187,7 +187,7 @@ impl<T: Property + Default> Reader<T> {
     }
 }
 
-pub(super) fn unknown_keys(table: &dyn TableLike, known: &[&str]) -> Vec<Misfit> {
+pub(crate) fn unknown_keys(table: &dyn TableLike, known: &[&str]) -> Vec<Misfit> {
     table
         .iter()
         .filter(|(name, _)| !known.contains(name))

@@ -1,9 +1,10 @@
-//! `maquette.toml`: the game's settings, and import settings by glob.
+//! `maquette.toml`: the game's settings, folders that lie elsewhere, and import settings by glob.
 
-use maquette_format::{AssetName, Game, Problem, ProblemKind, Result, Value, property::Property};
+use maquette_format::{AssetName, Game, Problem, Result, Value, property::Property};
+use toml_edit::TableLike;
 
 use super::document::{Document, Reader, table};
-use crate::{ImportSettings, findings::Findings, source::is_error};
+use crate::{ImportSettings, findings::Findings, project::is_litter, source::is_error};
 
 pub(crate) struct GameFile {
     pub document: Document,
@@ -11,6 +12,8 @@ pub(crate) struct GameFile {
     /// The fields of `game` that it sets.
     pub fields: Value,
     pub rules: Vec<ImportRule>,
+    /// `[sources]`: asset paths, each with a path on the disk as it is written.
+    pub sources: Vec<(AssetName, String)>,
     pub warnings: Vec<Problem>,
 }
 
@@ -49,13 +52,8 @@ impl GameFile {
         let (game, fields) = Reader::new(&["version", "import", "sources"])
             .read_with_value(root, &[], &mut findings)
             .unwrap_or_default();
-        if root
-            .get("sources")
-            .is_some_and(|sources| sources.as_table_like().is_none_or(|all| !all.is_empty()))
-        {
-            let (cause, fix) = ("`[sources]` is not supported yet", "copy those files into assets/");
-            findings.error(&["sources"], || Problem::new(ProblemKind::Unsupported, cause, fix));
-        }
+        let sources = root.get("sources").and_then(|item| table(item, &["sources"], &mut findings));
+        let sources = sources.map_or(Vec::new(), |sources| read_sources(sources, &mut findings));
         let (reader, mut rules) = (Reader::new(&[]), Vec::new());
         let tables = root.get("import").and_then(|item| table(item, &["import"], &mut findings));
         for (glob, item) in tables.iter().flat_map(|tables| tables.iter()) {
@@ -72,7 +70,7 @@ impl GameFile {
         let warnings = findings.into_problems(Self::NAME, Some(&document));
         match warnings.iter().find(|problem| is_error(problem)) {
             Some(error) => Err(error.clone()),
-            None => Ok(Self { document, game, fields, rules, warnings }),
+            None => Ok(Self { document, game, fields, rules, sources, warnings }),
         }
     }
 
@@ -86,4 +84,30 @@ impl GameFile {
         }
         Ok(settings)
     }
+}
+
+fn read_sources(table: &dyn TableLike, findings: &mut Findings) -> Vec<(AssetName, String)> {
+    let mut sources: Vec<(AssetName, String)> = Vec::new();
+    for (key, item) in table.iter() {
+        let (name, example) =
+            (AssetName::new(key), r#"write something like "worlds/castle" = "~/.minecraft/saves/Castle""#);
+        let holds = |outer: &AssetName, inner: &AssetName| {
+            format!("{}/", inner.key()).starts_with(&format!("{}/", outer.key()))
+        };
+        let is_unfit = |step: &str| step.is_empty() || is_litter(step) || step.contains([':', '#']);
+        let overlapped = sources.iter().find(|(other, _)| holds(other, &name) || holds(&name, other));
+        let (cause, fix) = match (item.as_str().filter(|path| !path.is_empty()), overlapped) {
+            _ if name.as_str().split('/').any(is_unfit) => {
+                (format!("{key:?} is no path from assets/"), example)
+            }
+            (None, _) => (format!("{key:?} needs the path of a folder, in quotes"), example),
+            (_, Some((other, _))) => (format!("{key:?} overlaps {other:?}"), "give each a name of its own"),
+            (Some(path), None) => {
+                sources.push((name, path.into()));
+                continue;
+            }
+        };
+        findings.error(&["sources", key], || Problem::invalid(cause, fix));
+    }
+    sources
 }

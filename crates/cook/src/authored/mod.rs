@@ -2,13 +2,16 @@
 
 mod document;
 mod game;
+mod input_map;
 mod level;
+mod script;
 mod shader;
 
-pub(crate) use document::Document;
-use document::Reader;
+pub(crate) use document::{Document, Reader, table, unknown_keys};
 pub(crate) use game::{GameFile, ImportRule};
 use maquette_format::{Cooked, Material, Problem, Result};
+pub use script::read_script;
+pub(crate) use script::{Literal, cook_script, literals};
 pub(crate) use shader::cook_shader;
 
 use crate::{Job, findings::Findings};
@@ -20,6 +23,10 @@ pub(crate) fn cook_level(job: &Job) -> Result<Vec<Problem>> {
 
 pub(crate) fn cook_construct(job: &Job) -> Result<Vec<Problem>> {
     cook_toml(job, level::read_construct)
+}
+
+pub(crate) fn cook_input_map(job: &Job) -> Result<Vec<Problem>> {
+    cook_toml(job, input_map::read)
 }
 
 pub(crate) fn cook_material(job: &Job) -> Result<Vec<Problem>> {

@@ -14,7 +14,7 @@ use maquette_format::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{findings::suggest, model, project::Ledger, source::SourceKind};
+use crate::{findings::suggest, model, project::Ledger, source::SourceKind, world};
 
 /// What the checks need of a cooked asset without loading it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -163,8 +163,22 @@ impl<'a> Catalog<'a> {
                 (absent, self.parts_fix(file, name, kind))
             }
             (Some(file), None) => return self.wrong_file(file, kind),
-            (Some(_), Some(_)) => {
-                (format!("{name:?} is no {kind}"), format!("name a part such as \"{file_name}#{kind}/@0\""))
+            (Some(file), Some((part_kind, _))) => {
+                let has_such_parts =
+                    self.model(file.name).is_some_and(|model| !model.parts_of_kind(kind).is_empty());
+                let fix = if kind == Kind::Model && names_kind(part_kind, Kind::Mesh) {
+                    format!("write `mesh = {name:?}`, or name the whole file, {file_name:?}")
+                } else if self.find(&file_name, kind).is_ok() {
+                    format!("name the whole file, {file_name:?}")
+                } else if has_such_parts {
+                    format!("name a part such as \"{file_name}#{kind}/@0\"")
+                } else {
+                    format!("name {}", files_of(kind))
+                };
+                (format!("{name:?} is no {kind}"), fix)
+            }
+            (None, _) if file_name.key().ends_with(".mcworld") => {
+                return world::bedrock().within(format!("{name:?}"));
             }
             (None, _) if self.ledger.has_uncooked_file(&file_name) => (
                 format!("Maquette cannot cook {file_name:?} as a {kind}"),
@@ -207,6 +221,7 @@ impl<'a> Catalog<'a> {
             }
             (SourceKind::Model, Kind::Construct) => format!("write `model = {name:?}`"),
             (SourceKind::Construct, Kind::Model | Kind::Mesh) => format!("write `construct = {name:?}`"),
+            (SourceKind::World, Kind::Model | Kind::Mesh) => format!("write `voxels = {name:?}`"),
             (SourceKind::Shader, Kind::Material) => {
                 format!("make a *.material.toml that holds `shader = {name:?}`")
             }
@@ -228,7 +243,11 @@ impl<'a> Catalog<'a> {
             Kind::Image | Kind::Sky if part.is_none() => SourceKind::Image,
             Kind::Material if part.is_none() => SourceKind::Material,
             Kind::Shader => SourceKind::Shader,
+            Kind::Script => SourceKind::Script,
+            Kind::Audio => SourceKind::Audio,
+            Kind::Font => SourceKind::Font,
             Kind::Construct => SourceKind::Construct,
+            Kind::Voxels => SourceKind::World,
             _ => SourceKind::Model,
         };
         let may_search = self.comparisons_left.get() > 0;
@@ -266,8 +285,12 @@ fn files_of(kind: Kind) -> String {
     let files = match kind {
         Kind::Model => format!("a .{} file", model::EXTENSIONS.join(", .")),
         Kind::Image => format!("a .{} file", crate::image::EXTENSIONS.join(", .")),
+        Kind::Audio => format!("a .{} file", crate::audio::EXTENSIONS.join(", .")),
         Kind::Sky => "an .hdr panorama that is twice as wide as it is high".into(),
         Kind::Shader => "a .wgsl file".into(),
+        Kind::Script => "a .luau file".into(),
+        Kind::Font => "a .ttf or .otf file".into(),
+        Kind::Voxels => "a .vox file or the folder of a Minecraft save".into(),
         Kind::Material | Kind::Construct | Kind::Level => format!("a *.{kind}.toml file"),
         _ => format!("a part of a model such as \"a.glb#{kind}/@0\""),
     };

@@ -5,6 +5,7 @@
 mod catalog;
 mod params;
 mod references;
+mod scripts;
 mod shading;
 mod unfolding;
 
@@ -30,7 +31,7 @@ use crate::{
 pub(crate) struct Verdict {
     /// By the file that they are in.
     pub problems: BTreeMap<AssetName, Vec<Problem>>,
-    /// For each level that cannot be played, the first model, mesh or construct that it lacks.
+    /// For each level that cannot be played, the first model, mesh, construct or world that it lacks.
     pub fatal: BTreeMap<AssetName, Problem>,
     /// The images that the game's cameras draw to.
     targets: Targets,
@@ -63,6 +64,10 @@ pub(crate) fn run<'a>(catalog: &'a Catalog<'a>, game: &GameFile, earlier: Option
     catalog.files(SourceKind::Construct).for_each(|file| checker.construct(file, placed.contains(file.name)));
     catalog.files(SourceKind::Material).for_each(|file| checker.material(file));
     catalog.files(SourceKind::Model).for_each(|file| checker.model(file, game));
+    let scripts = catalog
+        .files(SourceKind::Script)
+        .map(|file| (file.name.clone(), scripts::missing_modules(file, catalog)));
+    checker.verdict.problems.extend(scripts.filter(|(_, problems)| !problems.is_empty()));
     if earlier.is_none() {
         checker.import_rules(game);
     }
@@ -102,7 +107,8 @@ impl Checker<'_> {
             self.placed_models.extend(model.clone().map(|(name, _)| name.clone()));
             let mesh = properties.mesh.iter().map(|mesh| (mesh.name(), Kind::Mesh));
             let construct = properties.construct.iter().map(|construct| (construct.name(), Kind::Construct));
-            for (name, kind) in model.chain(mesh).chain(construct) {
+            let voxels = properties.voxels.iter().map(|world| (world.name(), Kind::Voxels));
+            for (name, kind) in model.chain(mesh).chain(construct).chain(voxels) {
                 if fatal.is_empty() && self.catalog.find(name, kind).is_err() {
                     fatal.error(&["nodes", id, kind.as_str()], || self.catalog.explain(name, kind));
                 }

@@ -153,7 +153,12 @@ impl<'a> Walk<'a, '_> {
             for (slot, fault) in &drawn.faults {
                 let path: &[&str] = match (&subject, slot) {
                     (Subject::Post { .. }, _) => &["nodes", id, "camera", "post"],
+                    (Subject::Particles { material: own, .. }, _) if own.as_ref() != material => {
+                        &["nodes", id, "particles", "material"]
+                    }
                     _ if properties.material.is_some() => &["nodes", id, "material"],
+                    (Subject::Voxels { .. }, _) => &["nodes", id, "voxels"],
+                    (Subject::Particles { .. }, _) => &["nodes", id, "particles"],
                     (Subject::Mesh { .. }, _) => &["nodes", id, "mesh"],
                     (_, Some(slot)) if properties.materials.get(slot).is_some() => {
                         &["nodes", id, "materials", slot]

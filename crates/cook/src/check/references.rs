@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use maquette_format::{AssetName, Kind, LevelNode, Model, Problem, ProblemKind, property::Property};
+use maquette_format::{
+    AssetName, Kind, LevelNode, Model, ModelNode, NodeDesc, Problem, ProblemKind, property::Property,
+};
 
 use super::catalog::{Catalog, Missing};
 use crate::{
@@ -72,9 +74,32 @@ impl References<'_> {
         let mut joints = HashMap::new();
         for node in nodes {
             self.targets_of_materials(node);
-            self.parts_of_model(node);
-            self.morphs(node);
-            self.joint(node, node.parent.map(|parent| &nodes[parent as usize]), &mut joints);
+            let (desc, table) = (&node.properties, ["nodes", &node.id]);
+            self.parts_of_model(desc, None, &table);
+            self.morphs(desc, &[], &table);
+            self.joint(
+                desc,
+                node.parent.map(|parent| &nodes[parent as usize].properties),
+                &table,
+                &mut joints,
+            );
+            self.overridden_objects(node, &mut joints);
+        }
+    }
+
+    fn overridden_objects(&mut self, holder: &LevelNode, joints: &mut HashMap<AssetName, HashSet<String>>) {
+        let LevelNode { id, properties, .. } = holder;
+        let name = properties.model.as_ref().filter(|_| !properties.overrides.is_empty());
+        let Some(model) = name.and_then(|name| self.catalog.model(name.name())) else { return };
+        for object in &model.nodes {
+            let Some(own) = properties.overrides.get(&object.name) else { continue };
+            let (desc, table) = (own.alone(), ["nodes", id, "overrides", &object.name]);
+            let kept = object.parts.iter().filter(|_| desc.mesh.is_none());
+            let meshes: Vec<_> = kept.map(|part| &model.meshes[part.mesh as usize]).collect();
+            self.parts_of_model(desc, Some((&*model, object)).filter(|_| !meshes.is_empty()), &table);
+            self.morphs(desc, &meshes, &table);
+            self.joint(desc, Some(properties), &table, joints);
+            textures_without_images(desc, &NodeDesc::new(), &table, self.findings);
         }
     }
 
@@ -94,11 +119,16 @@ impl References<'_> {
         });
     }
 
-    fn parts_of_model(&mut self, node: &LevelNode) {
-        let (id, properties) = (&*node.id, &node.properties);
+    /// `object` is what the node is in a model above it, if it shows that object's meshes.
+    fn parts_of_model(
+        &mut self,
+        properties: &NodeDesc,
+        object: Option<(&Model, &ModelNode)>,
+        table: &[&str],
+    ) {
         let Some(name) = properties.model.as_ref().map(|model| model.name()) else {
             let set = [
-                ("materials", !properties.materials.is_empty()),
+                ("materials", !properties.materials.is_empty() && object.is_none()),
                 ("animation", properties.animation.is_some()),
             ];
             for (field, _) in set.into_iter().filter(|(_, is_set)| *is_set) {
@@ -109,19 +139,24 @@ impl References<'_> {
                 };
                 let cause = format!("`{field}` does nothing, because the node has no `model`");
                 self.findings
-                    .warning(&["nodes", id, field], || Problem::new(ProblemKind::Unknown, cause, fix));
+                    .warning(&below(table, &[field]), || Problem::new(ProblemKind::Unknown, cause, fix));
+            }
+            if let Some((model, object)) = object {
+                let own = object.parts.iter().map(|part| &*model.slots[part.slot as usize].name);
+                self.slots(properties, &format!("the object {:?}", object.name), &Vec::from_iter(own), table);
             }
             return;
         };
         let Some(model) = self.catalog.model(name) else { return };
-        for slot in
-            properties.materials.names().filter(|slot| !model.slot_names().any(|known| known == *slot))
-        {
-            let path = ["nodes", id, "materials", slot];
-            self.inexact(name, "material slot", slot, &Vec::from_iter(model.slot_names()), &path);
-        }
+        self.slots(properties, &the_model(name), &Vec::from_iter(model.slot_names()), table);
         if let Some(animation) = &properties.animation {
-            self.clip(&animation.clip, name, &model, &["nodes", id, "animation", "clip"]);
+            self.clip(&animation.clip, name, &model, &below(table, &["animation", "clip"]));
+        }
+    }
+
+    fn slots(&mut self, properties: &NodeDesc, owner: &str, known: &[&str], table: &[&str]) {
+        for slot in properties.materials.names().filter(|slot| !known.contains(slot)) {
+            self.inexact(owner, "material slot", slot, known, &below(table, &["materials", slot]));
         }
     }
 
@@ -135,35 +170,37 @@ impl References<'_> {
         } else if !model.clips.contains(&own) && SourceKind::of(&elsewhere) == Some(SourceKind::Model) {
             self.one(&elsewhere.with_part("clip", "@0"), Kind::Clip, path);
         } else if !model.clips.contains(&own) {
-            self.findings.error(path, || lacks(model_name, "clip", clip, model.clip_names()));
+            self.findings.error(path, || lacks(&the_model(model_name), "clip", clip, model.clip_names()));
         }
     }
 
     /// For a name that is not among `known`. The engine still finds one that differs only in letter case.
-    fn inexact(&mut self, model: &AssetName, what: &str, typed: &str, known: &[&str], path: &[&str]) {
+    fn inexact(&mut self, owner: &str, what: &str, typed: &str, known: &[&str], path: &[&str]) {
         match known.iter().find(|known| known.eq_ignore_ascii_case(typed)) {
             Some(real) => self.findings.warning(path, || {
                 let cause = format!("{typed:?} is not in the letter case of the {what}");
                 Problem::invalid(cause, format!("write {real:?}"))
             }),
-            None => self.findings.error(path, || lacks(model, what, typed, known.iter().copied())),
+            None => self.findings.error(path, || lacks(owner, what, typed, known.iter().copied())),
         }
     }
 
-    fn morphs(&mut self, node: &LevelNode) {
-        let (catalog, properties) = (self.catalog, &node.properties);
+    /// `of_object` are the meshes that the node has as an object of a model.
+    fn morphs(&mut self, properties: &NodeDesc, of_object: &[&AssetName], table: &[&str]) {
+        let catalog = self.catalog;
         if properties.morphs.is_empty() {
             return;
         }
         let model = properties.model.as_ref().map(|model| catalog.model(model.name()));
         let of_model = model.iter().flatten().flat_map(|model| &model.meshes);
-        let names = properties.mesh.iter().map(|mesh| mesh.name()).chain(of_model);
+        let names =
+            properties.mesh.iter().map(|mesh| mesh.name()).chain(of_model).chain(of_object.iter().copied());
         let meshes: Option<Vec<_>> = names.map(|mesh| catalog.find(mesh, Kind::Mesh).ok()).collect();
         // A mesh or model that is missing has an error of its own.
         let Some(meshes) = meshes.filter(|_| model.as_ref().is_none_or(Option::is_some)) else { return };
         let known: BTreeSet<&str> = meshes.iter().flat_map(|mesh| &mesh.morphs).map(String::as_str).collect();
         for typed in properties.morphs.names().filter(|typed| !known.contains(typed)) {
-            self.findings.error(&["nodes", &node.id, "morphs", typed], || {
+            self.findings.error(&below(table, &["morphs", typed]), || {
                 let cause = format!("none of its meshes has the morph target {typed:?}");
                 let otherwise = "set it on the node that has the mesh or model; see `maquette inspect`";
                 Problem::new(ProblemKind::NotFound, cause, suggest(typed, known.iter().copied(), otherwise))
@@ -174,13 +211,13 @@ impl References<'_> {
     /// `known` keeps the joints of each model that has been asked for one.
     fn joint(
         &mut self,
-        node: &LevelNode,
-        parent: Option<&LevelNode>,
+        node: &NodeDesc,
+        parent: Option<&NodeDesc>,
+        table: &[&str],
         known: &mut HashMap<AssetName, HashSet<String>>,
     ) {
-        let (Some(joint), path) = (&node.properties.joint, ["nodes", &node.id, "joint"]) else { return };
-        let Some(name) = parent.and_then(|parent| parent.properties.model.as_ref()).map(|model| model.name())
-        else {
+        let (Some(joint), path) = (&node.joint, below(table, &["joint"])) else { return };
+        let Some(name) = parent.and_then(|parent| parent.model.as_ref()).map(|model| model.name()) else {
             let cause = format!("it follows the joint {joint:?}, but its parent has no model");
             return self
                 .findings
@@ -191,14 +228,51 @@ impl References<'_> {
             .entry(name.clone())
             .or_insert_with(|| model.nodes.iter().map(|node| node.name.clone()).collect());
         if !joints.contains(joint) {
-            self.inexact(name, "joint", joint, &Vec::from_iter(joints.iter().map(String::as_str)), &path);
+            self.inexact(
+                &the_model(name),
+                "joint",
+                joint,
+                &Vec::from_iter(joints.iter().map(String::as_str)),
+                &path,
+            );
         }
     }
 }
 
-fn lacks<'a>(model: &AssetName, what: &str, typed: &str, known: impl Iterator<Item = &'a str>) -> Problem {
+/// An override may leave out a texture's image only where the node `written` has that texture.
+pub(super) fn textures_without_images(
+    own: &NodeDesc,
+    written: &NodeDesc,
+    table: &[&str],
+    findings: &mut Findings,
+) {
+    let in_textures = own.textures.iter().filter(|(name, _)| written.textures.get(name).is_none());
+    let in_params = own.params.iter().filter_map(|(name, param)| {
+        let is_new = written.params.get(name).is_none_or(|param| param.texture().is_none());
+        Some(("params", (name, param.texture().filter(|_| is_new)?)))
+    });
+    for (field, (name, texture)) in in_textures.map(|entry| ("textures", entry)).chain(in_params) {
+        if texture.image.as_str().is_empty() {
+            findings.error(&below(table, &[field, name]), || {
+                let cause =
+                    format!("the overridden node does not set `{field}.{name}` itself, so it names no image");
+                Problem::new(ProblemKind::NotFound, cause, "add image = \"…\", with a path from assets/")
+            });
+        }
+    }
+}
+
+fn below<'a>(table: &[&'a str], keys: &[&'a str]) -> Vec<&'a str> {
+    [table, keys].concat()
+}
+
+fn the_model(name: &AssetName) -> String {
+    format!("the model {name:?}")
+}
+
+fn lacks<'a>(owner: &str, what: &str, typed: &str, known: impl Iterator<Item = &'a str>) -> Problem {
     let fix = suggest(typed, known, "see `maquette inspect`");
-    Problem::new(ProblemKind::NotFound, format!("the model {model:?} has no {what} {typed:?}"), fix)
+    Problem::new(ProblemKind::NotFound, format!("{owner} has no {what} {typed:?}"), fix)
 }
 
 fn no_camera(target: &str, known: &Targets) -> Problem {

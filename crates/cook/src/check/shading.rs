@@ -34,6 +34,8 @@ pub(super) struct Drawn {
 pub(super) enum Subject {
     Mesh { mesh: AssetName, material: Option<AssetName> },
     Model { model: AssetName, material: Option<AssetName>, slots: Vec<(String, AssetName)> },
+    Voxels { material: Option<AssetName> },
+    Particles { base: &'static str, material: Option<AssetName> },
     Post { material: AssetName },
 }
 
@@ -53,6 +55,11 @@ impl Subject {
         });
         let post = node.camera.iter().flat_map(|camera| &camera.post);
         mesh.chain(model)
+            .chain(node.voxels.iter().map(|_| Self::Voxels { material: material.cloned() }))
+            .chain(node.particles.iter().map(|particles| Self::Particles {
+                base: particles.base_material(),
+                material: particles.material.as_ref().map(|own| own.name()).or(material).cloned(),
+            }))
             .chain(post.map(|material| Self::Post { material: material.name().clone() }))
             .collect()
     }
@@ -81,6 +88,26 @@ impl<'a> Shading<'a> {
                 Some(model) => self.add_model(&mut drawn, &model, material.as_ref(), slots),
                 None => drawn.incomplete = true,
             },
+            Subject::Voxels { material } => {
+                let blocks = builtin::BLOCKS.into();
+                let layers: Vec<_> = [&blocks].into_iter().chain(material).collect();
+                self.add(&mut drawn, &layers, ShaderForm::Surface, None, &[]);
+                let faults = drawn
+                    .uses
+                    .iter()
+                    .filter_map(|used| builtin::unfit_for_blocks(used.name.as_str(), &used.shader));
+                drawn.faults.extend(faults.map(|fault| (None, fault)));
+            }
+            Subject::Particles { base, material } => {
+                let base = (*base).into();
+                let layers: Vec<_> = [&base].into_iter().chain(material).collect();
+                self.add(&mut drawn, &layers, ShaderForm::Surface, None, &[]);
+                let faults = drawn
+                    .uses
+                    .iter()
+                    .filter_map(|used| builtin::unfit_for_particles(used.name.as_str(), &used.shader));
+                drawn.faults.extend(faults.map(|fault| (None, fault)));
+            }
             Subject::Post { material } => self.add(&mut drawn, &[material], ShaderForm::Post, None, &[]),
         }
         self.known.entry(subject.clone()).or_insert(Rc::new(drawn)).clone()

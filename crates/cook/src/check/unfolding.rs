@@ -4,7 +4,7 @@ use std::{borrow::Cow, collections::HashSet};
 
 use maquette_format::{AssetName, ConstructSizes, LevelNode, NodeDesc, Problem, limits, unknown_override};
 
-use super::catalog::Catalog;
+use super::{catalog::Catalog, references::textures_without_images};
 use crate::findings::Findings;
 
 pub(super) struct Unfolder<'a> {
@@ -63,6 +63,12 @@ impl<'a> Unfolder<'a> {
             return Vec::new();
         };
         self.placed.extend(desc.construct.iter().map(|name| name.name().clone()));
+        for node in &construct.nodes {
+            if let Some(own) = desc.overrides.get(&node.id) {
+                let table = ["nodes", &holder.id, "overrides", &node.id];
+                textures_without_images(own.alone(), &node.properties, &table, findings);
+            }
+        }
         let place = |node: &LevelNode| LevelNode {
             id: format!("{}/{}", holder.id, node.id),
             parent: Some(node.parent.map_or(index, |parent| first + parent)),
@@ -82,14 +88,18 @@ impl<'a> Unfolder<'a> {
                 let Some(own) = properties.overrides.get(&object.name) else { continue };
                 let (id, mut desc) = (format!("{id}/{}", object.name), own.alone().clone());
                 let (place, has_material) = ((nodes.len() + stand_ins.len()) as u32, desc.material.is_some());
-                if !has_material && desc.model.is_none() {
+                let kept = if desc.mesh.is_some() { &[][..] } else { &object.parts };
+                if !has_material && desc.model.is_none() && desc.mesh.is_none() {
                     (desc.model, desc.materials) = (properties.model.clone(), properties.materials.clone());
                 }
                 stand_ins.push(LevelNode { id: id.clone(), parent: Some(index as u32), properties: desc });
-                stand_ins.extend(object.parts.iter().filter(|_| has_material).map(|part| LevelNode {
-                    id: id.clone(),
-                    parent: Some(place),
-                    properties: NodeDesc::new().mesh(model.meshes[part.mesh as usize].clone()),
+                stand_ins.extend(kept.iter().filter_map(|part| {
+                    let mut properties = NodeDesc::new().mesh(model.meshes[part.mesh as usize].clone());
+                    if !has_material {
+                        let slot = &model.slots[part.slot as usize].name;
+                        properties.material = Some(own.alone().materials.get(slot)?.clone());
+                    }
+                    Some(LevelNode { id: id.clone(), parent: Some(place), properties })
                 }));
             }
             nodes.to_mut().extend(stand_ins);

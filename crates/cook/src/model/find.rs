@@ -2,6 +2,7 @@
 //!
 //! It tries the path as written, then without regard to letter case, then the file's name alone anywhere in the
 //! game's assets or the lone file's folder, then other image types. It never looks outside the job's root.
+//! `moving/finding.rs` foresees its choices, and must keep to the same order.
 
 use std::{
     cmp::Reverse,
@@ -27,7 +28,7 @@ pub struct Finder<'a> {
     images: OnceLock<Vec<PathBuf>>,
 }
 
-fn key(name: &OsStr) -> String {
+pub fn key(name: &OsStr) -> String {
     AssetName::new(&name.to_string_lossy()).key().to_owned()
 }
 
@@ -57,16 +58,16 @@ pub fn percent_decode(text: &str) -> Vec<u8> {
 }
 
 /// A path as a model file spells it, taken apart.
-struct Spelling<'a> {
+pub struct Spelling<'a> {
     written: &'a str,
-    steps: Vec<String>,
-    is_absolute: bool,
+    pub steps: Vec<String>,
+    pub is_absolute: bool,
     was_escaped: bool,
 }
 
 impl<'a> Spelling<'a> {
     /// A `%` may start an escape or be part of a name, so there can be two readings.
-    fn readings(written: &'a str) -> impl Iterator<Item = Self> {
+    pub fn readings(written: &'a str) -> impl Iterator<Item = Self> {
         let text = written.trim().trim_matches('"');
         let text = text.strip_prefix("file://").unwrap_or(text);
         let unescaped = Some(unescape(text)).filter(|unescaped| unescaped != text);
@@ -85,8 +86,16 @@ impl<'a> Spelling<'a> {
         )
     }
 
-    fn file_name(&self) -> &Path {
+    pub fn file_name(&self) -> &Path {
         Path::new(self.steps.last().map_or("", String::as_str))
+    }
+
+    /// Least for the namesake that is nearest to the model's `folder`, then for the one whose folders match best.
+    pub fn rank(&self, path: &Path, folder: &Path) -> impl Ord + use<> {
+        let shared = path.iter().zip(folder).take_while(|(a, b)| a == b).count();
+        let pairs = path.iter().rev().zip(self.steps.iter().rev()).skip(1);
+        let matching = pairs.take_while(|(a, b)| key(a) == key(b.as_ref())).count();
+        (Reverse(shared), Reverse(matching), path.iter().count(), path.to_path_buf())
     }
 }
 
@@ -192,20 +201,14 @@ impl<'a> Finder<'a> {
         path.is_file().then_some(path)
     }
 
-    /// The image whose name is the `same`: the nearest to the model, then the one whose folders match best.
+    /// The best of the images whose name is the `same`.
     fn search(&self, reading: &Spelling, same: fn(&Path) -> Option<&OsStr>) -> Option<PathBuf> {
         let wanted = key(same(reading.file_name())?);
         let images = self.images.get_or_init(|| self.list_images());
-        let rank = |path: &&PathBuf| {
-            let shared = path.iter().zip(&self.folder).take_while(|(a, b)| a == b).count();
-            let pairs = path.iter().rev().zip(reading.steps.iter().rev()).skip(1);
-            let matching = pairs.take_while(|(a, b)| key(a) == key(b.as_ref())).count();
-            (Reverse(shared), Reverse(matching), path.iter().count(), path.to_path_buf())
-        };
         let found = images
             .iter()
             .filter(|path| same(path).is_some_and(|name| key(name) == wanted))
-            .min_by_key(rank)?;
+            .min_by_key(|path| reading.rank(path, &self.folder))?;
         self.job.depends_on(found);
         Some(found.clone())
     }

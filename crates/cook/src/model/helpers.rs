@@ -24,12 +24,9 @@ fn split_shear(scene: &mut Scene, job: &Job) {
     for index in 0..scene.nodes.len() {
         let (helper, node) = (scene.nodes.len(), &mut scene.nodes[index]);
         let Placement::Matrix(matrix) = node.placement else { continue };
-        let parts = Transform::from_affine(&matrix);
-        node.placement = Placement::Parts(parts);
-        let rebuilt = parts.to_affine().matrix3;
-        let fits =
-            |axis| rebuilt.col(axis).distance(matrix.matrix3.col(axis)) <= 1e-3 * parts.scale[axis].abs();
-        if (0..3).all(fits) {
+        let is_sheared = node.placement.is_sheared();
+        node.placement = Placement::Parts(Transform::from_affine(&matrix));
+        if !is_sheared {
             continue;
         }
         if moved.contains(&index) {

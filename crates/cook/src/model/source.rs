@@ -64,6 +64,18 @@ pub enum Placement {
     Matrix(Affine3A),
 }
 
+impl Placement {
+    /// Whether no position, rotation and scale can stand for it.
+    pub fn is_sheared(&self) -> bool {
+        let Self::Matrix(matrix) = self else { return false };
+        let parts = Transform::from_affine(matrix);
+        let rebuilt = parts.to_affine().matrix3;
+        let fits =
+            |axis| rebuilt.col(axis).distance(matrix.matrix3.col(axis)) <= 1e-3 * parts.scale[axis].abs();
+        !(0..3).all(fits)
+    }
+}
+
 #[derive(Clone)]
 pub struct Node {
     pub name: String,

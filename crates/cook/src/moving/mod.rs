@@ -4,8 +4,10 @@
 mod authored;
 mod change;
 mod exported;
+mod finding;
 mod moves;
 mod request;
+mod script;
 
 use std::{
     fs,
@@ -14,14 +16,17 @@ use std::{
 };
 
 use change::{Change, Rewrite};
-use exported::Syntax;
+use exported::{Syntax, glb_with, json_of_glb};
 use maquette_format::{AssetName, Problem, ProblemKind, Result};
 use memchr::memmem;
 use moves::{Moves, split_folder};
 use rayon::prelude::*;
 use request::Request;
 
-use crate::{Project, authored::GameFile, source::SourceKind, text::Encoding};
+use crate::{
+    Job, Project, authored::GameFile, panics::without_panic, source::SourceKind, text::Encoding,
+    world::TABLE_ENDING,
+};
 
 /// A stretch of a file, and what takes its place.
 type Edit = (Range<usize>, Vec<u8>);
@@ -44,14 +49,22 @@ pub fn move_asset(from: &Path, to: &Path) -> Result<Moved> {
     let folder = request.paths[0].is_dir().then_some(&request.names);
     let (mut change, moved) = Plan { project, moves: &moves, folder }.make(&files)?;
     change.rename = Some(request.paths.clone());
-    change.carry_out(project.root()).map(|()| moved)
+    project.carry_out(&change, moved)
 }
 
 impl Project {
     /// Mends the references to files that were moved by other means, and those in the wrong letter case.
     pub fn mend_references(&self) -> Result<Moved> {
         let (change, moved) = self.plan_mending(true)?;
-        change.carry_out(self.root()).map(|()| moved)
+        self.carry_out(&change, moved)
+    }
+
+    fn carry_out(&self, change: &Change, moved: Moved) -> Result<Moved> {
+        change.carry_out(self.root())?;
+        let arrived = moved.files.iter().map(|(_, new)| new);
+        // The move is done, and a cache that cannot be written only fails to recognise the next.
+        _ = self.remember_contents(arrived.chain(moved.rewritten.iter().map(|(name, _)| name)));
+        Ok(moved)
     }
 
     /// What [`mend_references`](Self::mend_references) would do for moved files.
@@ -66,7 +79,7 @@ impl Project {
         }
         let files = self.file_names()?;
         let mut moves = Moves::new(&files, moved);
-        moves.mends_case = mends_case;
+        (moves.mends_case, moves.are_past) = (mends_case, true);
         Plan { project: self, moves: &moves, folder: None }.make(&files)
     }
 }
@@ -120,19 +133,33 @@ impl Plan<'_> {
 
     fn need(&self, file: &AssetName, paths: [PathBuf; 2]) -> Result<Need> {
         let (kind, syntax) = (SourceKind::of(file), file.key().rsplit('.').next().and_then(Syntax::of));
-        if syntax.is_none() && kind.is_none_or(|kind| kind == SourceKind::Image) || !paths[0].is_file() {
+        let names_nothing = kind.is_none_or(|kind| {
+            matches!(kind, SourceKind::Image | SourceKind::Audio | SourceKind::Font | SourceKind::World)
+        });
+        if syntax.is_none() && names_nothing && !file.key().ends_with(TABLE_ENDING) || !paths[0].is_file() {
             return Ok(Need::Nothing);
         }
         let bytes = fs::read(&paths[0]).map_err(|error| Problem::io("read", &paths[0], &error))?;
+        let assets = self.project.assets_folder();
         match (kind, syntax) {
             (_, Some(syntax)) => {
-                let edits = syntax.edits(&bytes, file, self.moves);
+                let edits = syntax.edits(&bytes, file, self.moves, &assets);
                 Ok(rewrite(paths, edits, bytes.clone(), bytes, |edited| edited))
+            }
+            (Some(SourceKind::Script), _) => {
+                self.text(bytes, paths, |text| Ok(script::edits(text, file, self.moves)))
             }
             (Some(SourceKind::Shader), _) => {
                 self.text(bytes, paths, |text| authored::shader_edits(text, file, self.moves))
             }
-            (Some(SourceKind::Model), _) => Ok(self.binary_model(&bytes)),
+            (Some(SourceKind::Model), _) => Ok(match json_of_glb(&bytes) {
+                Some(json) => {
+                    let edits = Syntax::Packed.edits(json, file, self.moves, &assets);
+                    let old = if edits.is_empty() { Vec::new() } else { bytes.clone() };
+                    rewrite(paths, edits, old, json.into(), |edited| glb_with(&bytes, json.len(), edited))
+                }
+                None => self.fixed_model(file, &paths[0], &bytes),
+            }),
             _ => self.toml(bytes, paths),
         }
     }
@@ -167,17 +194,36 @@ impl Plan<'_> {
         }
     }
 
-    /// It finds an image in any folder, as long as the image keeps its own name.
-    fn binary_model(&self, bytes: &[u8]) -> Need {
-        let is_lost = |(old, new): &(&AssetName, &AssetName)| {
-            let own_name = split_folder(old).1;
-            let is_still_found = SourceKind::of(old) == Some(SourceKind::Image)
-                && AssetName::new(own_name) == AssetName::new(split_folder(new).1);
-            let can_be_named = SourceKind::of(old) != Some(SourceKind::Model);
-            can_be_named && !is_still_found && memmem::find(bytes, own_name.as_bytes()).is_some()
+    /// A model that cannot be rewritten gets a warning for what it will no longer find.
+    fn fixed_model(&self, file: &AssetName, path: &Path, bytes: &[u8]) -> Need {
+        let text = bytes.to_ascii_lowercase();
+        let holds = |word: &str| memmem::find(&text, word.to_ascii_lowercase().as_bytes()).is_some();
+        let is_image = |name: &AssetName| SourceKind::of(name) == Some(SourceKind::Image);
+        // An image of another type, or one that comes nearer under the same name, may be found too.
+        let may_find = |name: &AssetName| {
+            is_image(name) && split_folder(name).1.rsplit_once('.').is_some_and(|(stem, _)| holds(stem))
         };
-        self.moves.moved().filter(is_lost).min().map_or(Need::Nothing, |(old, new)| {
-            let cause = format!("it seems to name {old:?}, and a binary model cannot be rewritten");
+        let (old, new) = self.moves.both(file);
+        let may_lose_image =
+            old != new || self.moves.moved().any(|(old, new)| may_find(old) || may_find(new));
+        let lost_image = || {
+            let (assets, settings) = (self.project.assets_folder(), Default::default());
+            let job = Job::new(file.clone(), path, self.project.root(), Some(&assets), &settings);
+            let scene = without_panic(|| crate::import::read(&job)).ok()?;
+            scene.images.iter().filter(|image| image.embedded.is_none()).find_map(|image| {
+                let target = self.moves.lost_by(file, &image.paths, &assets, false)?;
+                Some((
+                    format!("its texture {:?} no longer leads to {target:?}", image.paths.first()?),
+                    target,
+                ))
+            })
+        };
+        let is_named =
+            |(old, _): &(&AssetName, &AssetName)| old.key().ends_with(".toml") && holds(split_folder(old).1);
+        let named = self.moves.moved().filter(is_named).min();
+        let lost = named.map(|(old, new)| (format!("it seems to name {old:?}"), new.clone()));
+        lost.or_else(|| may_lose_image.then(lost_image)?).map_or(Need::Nothing, |(cause, new)| {
+            let cause = format!("{cause}, and an FBX file cannot be rewritten");
             Need::Warning(Problem::new(
                 ProblemKind::Unsupported,
                 cause,
@@ -218,7 +264,12 @@ fn changed_settings(before: &[u8], after: &[u8], files: &[(AssetName, AssetName)
         let slots: Vec<String> = settings.materials.names().map(String::from).collect();
         Some((slots, crate::ImportSettings { materials: Default::default(), ..settings }))
     };
-    let is_imported = |name| matches!(SourceKind::of(name), Some(SourceKind::Model | SourceKind::Image));
+    let is_imported = |name| {
+        matches!(
+            SourceKind::of(name),
+            Some(SourceKind::Model | SourceKind::Image | SourceKind::Audio | SourceKind::World)
+        )
+    };
     let (old, new) = files
         .iter()
         .find(|(old, new)| is_imported(old) && settings(&before, old) != settings(&after, new))?;

@@ -1,8 +1,13 @@
 //! Which files have new names, and which files there were before.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+};
 
 use maquette_format::AssetName;
+
+use super::finding::{Files, beside};
 
 pub(super) struct Moves {
     /// Every file by its old name, with its new one. For most the two are the same.
@@ -11,6 +16,10 @@ pub(super) struct Moves {
     before: HashMap<AssetName, AssetName>,
     /// Whether a name in the wrong letter case is to be mended, even if its file stayed.
     pub mends_case: bool,
+    /// Whether the files have moved already, so that a model may have been told of it since.
+    pub are_past: bool,
+    /// As models search them, before and afterwards.
+    files: [Files; 2],
 }
 
 impl Moves {
@@ -23,7 +32,9 @@ impl Moves {
             .map(|file| (file.clone(), file.clone()))
             .collect();
         after.extend(moved.iter().cloned());
-        Self { after, before: moved.into_iter().map(|(old, new)| (new, old)).collect(), mends_case: false }
+        let files = [Files::new(after.keys()), Files::new(after.values())];
+        let before = moved.into_iter().map(|(old, new)| (new, old)).collect();
+        Self { after, before, mends_case: false, are_past: false, files }
     }
 
     /// The name that a file has afterwards, if there was such a file.
@@ -33,13 +44,35 @@ impl Moves {
 
     /// The same, only if it is another name.
     pub fn changed(&self, old: &AssetName) -> Option<&AssetName> {
-        let has_moved = |new: &AssetName| self.before.get(new) == Some(old);
+        let has_moved = |new: &AssetName| self.before.contains_key(new);
         self.after(old).filter(|new| new.as_str() != old.as_str() && (self.mends_case || has_moved(new)))
     }
 
     /// The old name and the new one of a file that has either.
     pub fn both<'a>(&'a self, file: &'a AssetName) -> (&'a AssetName, &'a AssetName) {
         self.before.get(file).map_or_else(|| (file, self.after(file).unwrap_or(file)), |old| (old, file))
+    }
+
+    /// The new name of the file that `model` found under any of `paths`, if they would no longer lead there. With
+    /// `stays_exact`, a path that needed no repair must not come to need one.
+    pub fn lost_by(
+        &self,
+        model: &AssetName,
+        paths: &[String],
+        assets: &Path,
+        stays_exact: bool,
+    ) -> Option<AssetName> {
+        let (old, new) = self.both(model);
+        let found = self.files[0].find(old, paths, assets)?;
+        let target = self.after(&found).unwrap_or(&found).clone();
+        let is_exact = |model, file: &AssetName| paths.iter().any(|path| beside(model, path) == *file);
+        if stays_exact && is_exact(old, &found) {
+            return (!is_exact(new, &target)).then_some(target);
+        }
+        let is_meant = |now: AssetName| {
+            now == target || self.are_past && (is_exact(new, &now) || self.before.contains_key(&now))
+        };
+        (!self.files[1].find(new, paths, assets).is_some_and(is_meant)).then_some(target)
     }
 
     /// Each old name with its new one.

@@ -7,7 +7,7 @@ use std::{
     path::Path,
 };
 
-use maquette_bundle::{Bundle, GAME_BUNDLE, MODS_FOLDER, Role};
+use maquette_bundle::{Bundle, GAME_BUNDLE, MODS_FOLDER, Role, Stack};
 use maquette_format::{AssetName, Game, Problem, Result, decode};
 
 use super::{
@@ -68,7 +68,20 @@ impl<'a> Folder<'a> {
             let _ = fs::remove_file(self.path.join(old));
         }
         copy.finish()?;
+        warn_of_patches(self.path);
         Ok(Packed { executable: Some(name), ..packed })
+    }
+}
+
+/// A game that is packed as it once was fits the patches of that time again.
+fn warn_of_patches(folder: &Path) {
+    let stack = Stack::of_release(folder, None).unwrap_or_default();
+    for patch in stack.bundles.iter().filter(|bundle| bundle.role() == Role::Patch) {
+        let cause = "this older patch fits what has just been packed, so the game will play with its changes";
+        Problem::invalid(cause, "delete it, unless that is meant")
+            .warning()
+            .in_file(patch.path().display())
+            .print();
     }
 }
 

@@ -13,7 +13,8 @@ use maquette_format::{
 use super::contents::{Asset, Contents};
 
 /// These name nothing, and are most of a game's bytes.
-const LEAVES: [Kind; 5] = [Kind::Mesh, Kind::Image, Kind::Sky, Kind::Skeleton, Kind::Clip];
+const LEAVES: [Kind; 8] =
+    [Kind::Audio, Kind::Mesh, Kind::Image, Kind::Sky, Kind::Skeleton, Kind::Clip, Kind::Font, Kind::Region];
 
 impl Contents {
     /// The settings, the first level with all that it uses, each other level likewise, and then the rest.

@@ -23,7 +23,7 @@ pub(super) fn cook(root: &Path, release: &Release) -> Result<Contents> {
     let overlay = Overlay::list(root, game_file_in(root)?.map_or_else(|| GameFile::parse(b""), Ok)?)?;
     let mut game = release.game.clone();
     game.read(&overlay.game_file().fields, &mut Vec::new())?;
-    if overlay.names().len() == 0 && game == release.game {
+    if overlay.names().len() == 0 && overlay.companions().next().is_none() && game == release.game {
         let fix =
             "put in it the files that are to replace the game's, at the paths that `maquette inspect` lists";
         let cause = "it holds no file that Maquette can cook";

@@ -1,14 +1,19 @@
 //! Cooks one source of a game as its `maquette.toml` says, and keeps the result.
 
-use std::{borrow::Cow, fs, path::PathBuf, time::SystemTime};
+use std::{
+    borrow::Cow,
+    fs,
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
 
 use maquette_format::{AssetName, Game, Header, Kind, Mesh, Problem, ProblemKind, Result, decode, encode};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::{
-    Digest, Project, digest,
+    Digest, Earlier, Elsewhere, Project, digest,
     entry::Entry,
-    fingerprint::{Fingerprint, Stamp},
+    fingerprint::{Fingerprint, Inspector, Stamp},
     index::Record,
     store::Store,
     walk::Source,
@@ -50,6 +55,7 @@ pub(super) struct Cooker {
     pub cooked: PathBuf,
     pub game: GameFile,
     pub game_digest: Digest,
+    pub elsewhere: Vec<Elsewhere>,
     /// See [`Job::released`].
     pub released: foldhash::HashSet<AssetName>,
 }
@@ -57,7 +63,10 @@ pub(super) struct Cooker {
 impl Source {
     /// Whether an importer reads it, which may take long. People write the other kinds.
     pub fn is_imported(&self) -> bool {
-        matches!(self.kind, SourceKind::Model | SourceKind::Image)
+        matches!(
+            self.kind,
+            SourceKind::Model | SourceKind::Audio | SourceKind::Image | SourceKind::Font | SourceKind::World
+        )
     }
 }
 
@@ -66,19 +75,24 @@ impl Cooker {
         let path = project.root.join(GameFile::NAME);
         let bytes = fs::read(&path).map_err(|error| Problem::io("read", &path, &error))?;
         let game_digest = digest(&[COOKER_VERSION.as_bytes(), &bytes].concat());
-        Ok(Self { game_digest, ..Self::with_game(project, GameFile::parse(&bytes)?) })
+        Ok(Self { game_digest, ..Self::with_game(project, GameFile::parse(&bytes)?)? })
     }
 
     /// For a cook that keeps nothing, and so needs no digest of its settings.
-    pub fn with_game(project: &Project, game: GameFile) -> Self {
-        Self {
+    pub fn with_game(project: &Project, game: GameFile) -> Result<Self> {
+        Ok(Self {
+            elsewhere: Elsewhere::all(&game, &project.root)?,
             project: project.clone(),
             assets: project.assets_folder(),
             cooked: project.cooked_folder(),
             game,
             game_digest: Digest::default(),
             released: Default::default(),
-        }
+        })
+    }
+
+    pub fn inspector(&self) -> Inspector<'_> {
+        Inspector::reaching(&self.project.root, &self.elsewhere)
     }
 
     pub fn output_path(&self, name: &AssetName) -> PathBuf {
@@ -96,10 +110,24 @@ impl Cooker {
     /// A digest of all that decides a source's outputs, but for files.
     pub fn recipe(&self, source: &Source) -> Digest {
         let (name, namesakes, settings) = (&source.name, source.namesakes.len(), self.settings(source));
-        digest(format!("{COOKER_VERSION} {namesakes} {settings:?} {name}").as_bytes())
+        let elsewhere = Vec::from_iter(self.elsewhere.iter().map(|it| (&it.name, &it.folder)));
+        // Models and images look in no other folder than their own.
+        let elsewhere = match source.kind {
+            SourceKind::World | SourceKind::Shader => format!("{elsewhere:?}"),
+            _ => format!("{:?}", self.folder_of(source)),
+        };
+        digest(format!("{COOKER_VERSION} {namesakes} {settings:?} {elsewhere} {name}").as_bytes())
     }
 
-    pub fn cook(&self, source: &Source, effort: Effort) -> Made {
+    /// The folder of `[sources]` that a source lies in.
+    fn folder_of(&self, source: &Source) -> Option<&Path> {
+        let is_its_own =
+            |it: &&Elsewhere| it.depth_in(&source.name).is_some() && source.path.starts_with(&it.folder);
+        self.elsewhere.iter().find(is_its_own).map(|it| &*it.folder)
+    }
+
+    /// `last` is the entry that this cook replaces.
+    pub fn cook(&self, source: &Source, last: &Entry, effort: Effort) -> Made {
         let (root, started) = (&self.project.root, SystemTime::now());
         let mut faults = source.faults(root);
         let mut settings = self.settings(source).map_err(|problem| faults.push(problem)).unwrap_or_default();
@@ -107,7 +135,15 @@ impl Cooker {
             (settings.compression, settings.lods) = (Compression::None, false);
         }
         let mut job = Job::new(source.name.clone(), &source.path, root, Some(&self.assets), &settings);
-        job.released = Some(&self.released);
+        if let (SourceKind::Model, Some(folder)) = (source.kind, self.folder_of(source)) {
+            // It takes its textures in, as a lone model does.
+            (job.root, job.assets_folder) = (folder, None);
+        }
+        let recipe = self.recipe(source);
+        let earlier = (source.kind == SourceKind::World && last.recipe == recipe)
+            .then(|| Earlier::new(last, &self.cooked, &self.inspector()));
+        (job.released, job.elsewhere, job.earlier) =
+            (Some(&self.released), &self.elsewhere, earlier.as_ref());
         job.depends_on(&source.path);
         let outcome = if faults.is_empty() {
             source.kind.cook(job)
@@ -117,7 +153,8 @@ impl Cooker {
 
         let others = outcome.inputs.iter().filter(|path| **path != source.path);
         let inputs = [&source.path].into_iter().chain(others).map(|path| {
-            let print = Fingerprint::of_input(path, root, outcome.sightings[path], started);
+            let top = Elsewhere::top_of(path, root, &self.elsewhere).unwrap_or(root);
+            let print = Fingerprint::of_input(path, top, outcome.sightings[path], started);
             (path.strip_prefix(root).unwrap_or(path).into(), print)
         });
         let outputs = outcome.assets.iter().map(|(name, bytes)| {
@@ -125,7 +162,7 @@ impl Cooker {
         });
         let (inputs, outputs) = (inputs.collect(), outputs.collect());
         Made {
-            entry: Entry { recipe: self.recipe(source), inputs, outputs, problems: outcome.problems },
+            entry: Entry { recipe, inputs, outputs, problems: outcome.problems },
             bytes: outcome.assets.into_iter().map(|(_, bytes)| bytes).collect(),
         }
     }

@@ -10,6 +10,8 @@ use std::{
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use super::Elsewhere;
+
 /// The first 128 bits of a BLAKE3 hash.
 pub(crate) type Digest = [u64; 2];
 
@@ -96,14 +98,19 @@ impl Fingerprint {
 
 /// One look at the disk, in which a file or folder is read once however many sources depend on it.
 pub(super) struct Inspector<'a> {
-    /// Nothing outside this folder is read.
+    /// Nothing outside this folder and those `elsewhere` is read.
     pub root: &'a Path,
+    elsewhere: &'a [Elsewhere],
     seen: Mutex<HashMap<PathBuf, Fingerprint>>,
 }
 
 impl<'a> Inspector<'a> {
     pub fn new(root: &'a Path) -> Self {
-        Self { root, seen: Mutex::default() }
+        Self::reaching(root, &[])
+    }
+
+    pub fn reaching(root: &'a Path, elsewhere: &'a [Elsewhere]) -> Self {
+        Self { root, elsewhere, seen: Mutex::default() }
     }
 
     pub fn fingerprint(&self, path: &Path) -> Fingerprint {
@@ -111,7 +118,8 @@ impl<'a> Inspector<'a> {
         if let Some(known) = seen().get(path) {
             return *known;
         }
-        let (started, content) = (SystemTime::now(), content_of(path, self.root));
+        let top = Elsewhere::top_of(path, self.root, self.elsewhere).unwrap_or(self.root);
+        let (started, content) = (SystemTime::now(), content_of(path, top));
         let print =
             Fingerprint { content, stamp: Stamp::now(path).filter(|stamp| stamp.was_settled_at(started)) };
         seen().insert(path.into(), print);

@@ -23,7 +23,7 @@ const MOST_VANISHED: usize = 1 << 17;
 pub(super) enum Record<'a> {
     /// A source that cooked, by its name as the disk spells it.
     Source(Cow<'a, str>, Cow<'a, Entry>),
-    /// A source that is gone, and its last content.
+    /// A file that is gone, or has not been cooked since it moved, and its last content.
     Vanished(Cow<'a, str>, Digest),
     /// A digest of all that the checks between assets depend on, and what they found.
     Verdict(Digest, Cow<'a, Verdict>),

@@ -1,6 +1,8 @@
 //! A game's folder: finds it, cooks what has changed in it, and checks that its assets fit one another.
 
 mod cooker;
+mod earlier;
+mod elsewhere;
 mod entry;
 mod fingerprint;
 mod index;
@@ -16,6 +18,8 @@ mod watch;
 use std::path::{Path, PathBuf};
 
 use cooker::Cooker;
+pub(crate) use earlier::Earlier;
+pub(crate) use elsewhere::Elsewhere;
 pub(crate) use fingerprint::{Digest, Sighting, Stamp, digest};
 pub(crate) use ledger::Ledger;
 use maquette_format::{AssetName, Problem, ProblemKind, Result};

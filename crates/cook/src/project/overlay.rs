@@ -1,6 +1,9 @@
 //! A mod's files laid over a released game: cooks them in memory, and checks the two as one game.
 
-use std::{collections::HashMap, path::Path};
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+};
 
 use maquette_bundle::Entry as Released;
 use maquette_format::{AssetName, Kind, Problem, Result};
@@ -32,9 +35,10 @@ impl Overlay {
     pub fn list(root: &Path, game: GameFile) -> Result<Self> {
         let project = Project { root: root.into() };
         let assets = Some(project.assets_folder()).filter(|assets| assets.is_dir()).unwrap_or(root.into());
-        let mut listing = Listing::of(&assets, root)?;
+        let cooker = Cooker { assets, ..Cooker::with_game(&project, game)? };
+        let mut listing = Listing::of(&cooker.assets, root)?.with(&cooker.elsewhere, root);
         let sources = Source::group(std::mem::take(&mut listing.files));
-        Ok(Self { cooker: Cooker { assets, ..Cooker::with_game(&project, game) }, sources, listing })
+        Ok(Self { cooker, sources, listing })
     }
 
     pub fn game_file(&self) -> &GameFile {
@@ -60,12 +64,13 @@ impl Overlay {
         self.cooker.game.rules.splice(..0, rules);
         self.cooker.released = released.keys().cloned().collect();
         let pool = threads(0)?;
-        let cook = |source| self.cooker.cook(source, Effort::Full);
+        let cook = |source| self.cooker.cook(source, &Entry::default(), Effort::Full);
         let made: Vec<Made> = pool.install(|| self.sources.par_iter().with_max_len(1).map(cook).collect());
         self.cooker.game.rules.drain(..borrowed_rules);
 
         let (mut ledger, mut own) = (ledger_of(released)?, HashMap::new());
         let mut problems = [&self.cooker.game.warnings[..], &self.listing.warnings].concat();
+        problems.extend(self.unused_ingredients(&made));
         ledger.others.extend(self.listing.others.iter().cloned());
         for (source, Made { entry, bytes }) in self.sources.iter().cloned().zip(made) {
             problems.extend(entry.problems.iter().cloned());
@@ -88,6 +93,35 @@ impl Overlay {
         }
         Ok((own.into_values().collect(), problems))
     }
+
+    /// Files that only count as part of others, where the mod has none of those. `made` has each source's result.
+    fn unused_ingredients(&self, made: &[Made]) -> Vec<Problem> {
+        let (root, assets) = (&self.cooker.project.root, &self.cooker.assets);
+        let inputs = made.iter().flat_map(|made| made.entry.inputs.iter().skip(1));
+        let taken_in: HashSet<_> = inputs.map(|(path, _)| root.join(path)).collect();
+        let is_library = |(source, made): &(&Source, &Made)| {
+            source.kind == SourceKind::Shader && made.entry.outputs.is_empty() && !made.entry.failed()
+        };
+        let libraries =
+            self.sources.iter().zip(made).filter(is_library).map(|(source, _)| (&source.name, "shaders"));
+        let of_models = self.companions().map(|name| (name, "models"));
+        let unused =
+            libraries.chain(of_models).filter(|(name, _)| !taken_in.contains(&assets.join(name.as_str())));
+        let warn = |(name, users)| {
+            let cause = format!(
+                "it changes nothing: it is cooked into the {users} that use it, and the mod has none of them"
+            );
+            Problem::invalid(cause, format!("put those {users} in the mod too")).warning().in_file(name)
+        };
+        let mut warnings: Vec<_> = unused.map(warn).collect();
+        warnings.sort_by_cached_key(Problem::to_string);
+        warnings
+    }
+
+    /// Its buffers and material files.
+    pub fn companions(&self) -> impl Iterator<Item = &AssetName> {
+        self.listing.others.iter().filter(|name| name.key().ends_with(".mtl") || name.key().ends_with(".bin"))
+    }
 }
 
 /// The release as the checks would have seen it, but with no files behind it.
@@ -105,9 +139,10 @@ fn ledger_of(released: &HashMap<AssetName, Released>) -> Result<Ledger> {
     );
     for summary in summaries {
         let name = AssetName::new(summary.name.split().0);
-        let Some(kind) = SourceKind::of(&name) else { continue };
+        let is_world = summary.is(Kind::Voxels) || summary.is(Kind::Region);
+        let Some(kind) = is_world.then_some(SourceKind::World).or(SourceKind::of(&name)) else { continue };
         let row = ledger.rows.entry(name.clone()).or_insert_with(|| Row {
-            source: Source { name, path: Default::default(), kind, namesakes: Vec::new() },
+            source: Source::new(name, Default::default(), kind),
             entry: Entry { inputs: vec![(Default::default(), unknown)], ..Entry::default() },
             origin: Origin::Memory,
         });

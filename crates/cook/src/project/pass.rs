@@ -15,7 +15,6 @@ use super::{
     Digest, Progress, Report,
     cooker::{Cooker, Effort, threads},
     digest,
-    fingerprint::Inspector,
     index::{Index, Record},
     ledger::{Ledger, Origin, Row},
     store::Store,
@@ -24,7 +23,8 @@ use super::{
 use crate::check::{self, Catalog, Verdict};
 
 /// The checks know these kinds by their summaries alone.
-const BULKY: &[Kind] = &[Kind::Mesh, Kind::Image, Kind::Sky];
+const BULKY: &[Kind] =
+    &[Kind::Audio, Kind::Mesh, Kind::Image, Kind::Sky, Kind::Font, Kind::Voxels, Kind::Region];
 
 /// Cooked bytes that the checks need, where they were not written.
 type Unwritten = HashMap<AssetName, Vec<u8>>;
@@ -47,11 +47,12 @@ pub(super) struct Passed {
 impl Pass<'_> {
     pub fn run(self) -> Result<Passed> {
         threads(0)?.install(|| {
-            let Cooker { project, assets, .. } = self.cooker;
+            let Cooker { project, assets, elsewhere, .. } = self.cooker;
             let (listing, mut index) =
                 rayon::join(|| Listing::of(assets, &project.root), || Index::read(&project.index_path()));
-            let Listing { files, others, links, warnings } = listing?;
+            let Listing { files, others, links, warnings } = listing?.with(elsewhere, &project.root);
             let mut rows = self.recall(Source::group(files), &mut index);
+            self.remember_companions(&rows, &mut index)?;
             let unwritten = self.cook_stale(&mut rows)?;
             let rows = rows.into_iter().map(|row| (row.source.name.clone(), row)).collect();
             let ledger = Ledger { rows, others: others.into_iter().collect() };
@@ -77,7 +78,7 @@ impl Pass<'_> {
             Row { source, entry, origin: Origin::Cooked }
         };
         let (mut rows, cooker) = (sources.into_iter().map(row).collect::<Vec<_>>(), self.cooker);
-        let disk = Inspector::new(&cooker.project.root);
+        let disk = cooker.inspector();
         rows.par_iter_mut().for_each(|Row { source, entry, origin }| {
             let before: Vec<_> = entry.fingerprints().copied().collect();
             if entry.inputs_hold(cooker.recipe(source), &disk) && entry.outputs_hold(&cooker.cooked, &disk) {
@@ -87,15 +88,26 @@ impl Pass<'_> {
         rows
     }
 
+    /// The entries that know their contents are about to be replaced.
+    fn remember_companions(&self, rows: &[Row], index: &mut Index) -> Result<()> {
+        let Some(store) = &self.store else { return Ok(()) };
+        let (stale, known) = (rows.iter().filter(|row| row.origin == Origin::Cooked), index.vanished.len());
+        index.vanished.extend(stale.flat_map(|row| row.entry.lost_companions(&self.cooker.project.root)));
+        let lost = index.vanished[known..].iter();
+        store.append(lost.map(|(name, content)| Record::Vanished(name.as_str().into(), *content)))
+    }
+
     fn cook_stale(&self, rows: &mut [Row]) -> Result<Unwritten> {
         let stale: Vec<_> = rows.iter_mut().filter(|row| row.origin == Origin::Cooked).collect();
         let (total, done) = (stale.len(), AtomicUsize::new(0));
         let cook = |row: &mut Row| {
             let count = |done| (self.progress)(Progress::Cooking { done, total, file: &row.source.name });
             count(done.load(Ordering::Relaxed));
-            let mut made = self
-                .cooker
-                .cook(&row.source, if self.store.is_some() { Effort::Full } else { Effort::Draft });
+            let mut made = self.cooker.cook(
+                &row.source,
+                &row.entry,
+                if self.store.is_some() { Effort::Full } else { Effort::Draft },
+            );
             let mut unwritten = Vec::new();
             match &self.store {
                 Some(_) if made.entry.failed() => {}

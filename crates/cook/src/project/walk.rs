@@ -1,4 +1,4 @@
-//! Lists the files under `assets/`.
+//! Lists the files under `assets/`. A Minecraft save or a resource pack counts as one file.
 
 use std::{
     fs::{self, FileType},
@@ -7,7 +7,11 @@ use std::{
 
 use maquette_format::{AssetName, Problem, ProblemKind, Result};
 
-use crate::source::SourceKind;
+use super::Elsewhere;
+use crate::{
+    source::SourceKind,
+    world::{has_extension, is_resource_pack, is_save},
+};
 
 #[derive(Clone)]
 pub(super) struct Source {
@@ -19,6 +23,10 @@ pub(super) struct Source {
 }
 
 impl Source {
+    pub fn new(name: AssetName, path: PathBuf, kind: SourceKind) -> Self {
+        Self { name, path, kind, namesakes: Vec::new() }
+    }
+
     /// One source for each name among `files`, in name order.
     pub fn group(mut files: Vec<Self>) -> Vec<Self> {
         files.sort_unstable_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
@@ -43,6 +51,10 @@ impl Source {
             return vec![Problem::invalid("its name is not valid Unicode", "rename it").in_file(&self.name)];
         }
         let clash = |one: &Self, other: &Self| {
+            if one.name.as_str() == other.name.as_str() {
+                let cause = format!("{} has this name too, by way of [sources]", other.path.display());
+                return Problem::invalid(cause, "rename or remove one of them").in_file(&one.name);
+            }
             let cause = format!(
                 "its name differs from {:?} only in letter case or Unicode form, so they are one asset",
                 other.name
@@ -99,6 +111,27 @@ impl Listing {
         Ok(listing)
     }
 
+    /// Adds what lies in folders of `[sources]`.
+    pub fn with<'a>(mut self, elsewhere: impl IntoIterator<Item = &'a Elsewhere>, root: &Path) -> Self {
+        for mapped @ Elsewhere { name, folder } in elsewhere {
+            self.warnings.extend(mapped.note(root));
+            match folder.metadata() {
+                Ok(facts)
+                    if !has_extension(folder, "mcworld")
+                        && (facts.is_dir() || !has_extension(folder, "vox")) =>
+                {
+                    let links = self.links.len();
+                    self.add(folder.clone(), name.as_str(), facts.file_type(), folder, &mut Vec::new());
+                    // They stay inside the folder, which is watched as a whole.
+                    self.links.truncate(links);
+                }
+                // What is missing is cooked too, so that it fails by name, and is mended when it appears.
+                _ => self.files.push(Source::new(name.clone(), folder.clone(), SourceKind::World)),
+            }
+        }
+        self
+    }
+
     fn note_link(&mut self, path: &Path, is_link: bool, root: &Path) {
         let real = is_link.then(|| path.canonicalize().ok()).flatten();
         let place = || path.parent()?.canonicalize().ok();
@@ -120,7 +153,7 @@ impl Listing {
             self.skip(
                 shown,
                 "this link leads out of the game, so it is skipped",
-                "copy the folder into assets/",
+                "copy the folder into assets/, or give it a name under [sources] in maquette.toml",
             );
             return Ok(());
         }
@@ -148,6 +181,14 @@ impl Listing {
     fn add(&mut self, path: PathBuf, name: &str, file_type: FileType, root: &Path, above: &mut Vec<PathBuf>) {
         self.note_link(&path, file_type.is_symlink(), root);
         if file_type.is_dir() || (file_type.is_symlink() && path.is_dir()) {
+            let is_inside =
+                || !file_type.is_symlink() || path.canonicalize().is_ok_and(|real| real.starts_with(root));
+            if is_save(&path) && is_inside() {
+                return self.files.push(Source::new(AssetName::new(name), path, SourceKind::World));
+            }
+            if is_resource_pack(&path) {
+                return self.others.push(AssetName::new(name));
+            }
             let depth = above.len();
             if let Err(problem) = self.enter(&path, &format!("{name}/"), root, above) {
                 self.warnings.push(problem.warning());
@@ -156,7 +197,7 @@ impl Listing {
         }
         let name = AssetName::new(name);
         match SourceKind::of(&name) {
-            Some(kind) => self.files.push(Source { name, path, kind, namesakes: Vec::new() }),
+            Some(kind) => self.files.push(Source::new(name, path, kind)),
             None => self.others.push(name),
         }
     }

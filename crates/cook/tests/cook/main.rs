@@ -5,3 +5,5 @@ mod corpus;
 mod images;
 mod models;
 mod skies;
+mod sounds;
+mod worlds;

@@ -173,3 +173,21 @@ fn only_the_whole_game_removes() {
     assert_eq!(role_of("other"), ("mod".into(), 0));
     assert_eq!(role_of("other --as patch"), ("patch".into(), 3));
 }
+
+#[test]
+fn packing_says_when_an_old_patch_will_apply_and_when_a_mods_file_cannot() {
+    let game = staged();
+    done(&game, "pack --out dist");
+    done(game.write_image("art/a.png", 200), "pack --patch-of dist --out dist/1.bundle");
+    let warnings = done(game.write_image("art/a.png", 50), "pack --out dist").problems();
+    assert!(warnings.len() == 1 && warnings[0].contains("1.bundle: this older patch"), "{warnings:?}");
+
+    for (folder, file, text) in [("one", "noise.wgsl", "const A = 1;"), ("two", "a.mtl", "newmtl a")] {
+        put(&game, &format!("{folder}/{file}"), text);
+        let warnings = done(&game, &format!("pack {folder} --patch-of dist --out mod.bundle")).problems();
+        assert!(
+            warnings.len() == 1 && warnings[0].contains(&format!("{file}: it changes nothing")),
+            "{warnings:?}"
+        );
+    }
+}

@@ -9,6 +9,7 @@ use super::{
     curve::Sampler,
     fields::{Animatable, Field},
     fit::Fit,
+    transform,
     xml::{Element, Query},
 };
 use crate::model::source::{Clip, Curve, Target};
@@ -156,14 +157,24 @@ impl<'a> Reader<'a> {
 
             let cost =
                 1 + (fields.len() + drivers.iter().map(|driver| numbers(driver).len()).sum::<usize>()) / 16;
+            let target = (output.target)(user);
+            // A node that is sheared at rest has a warning of its own.
+            let may_shear = matches!(target, Target::Scale(_)) && !transform::placement(rest).is_sheared();
             let value = |time, side| {
                 for driver in &drivers {
                     let Field { tag, numbers: all, .. } = &mut fields[driver.field];
                     samplers[driver.sampler].sample(time, side, *tag == "matrix", &mut all[numbers(driver)]);
                 }
+                if may_shear && transform::placement(&fields).is_sheared() {
+                    let cause = format!(
+                        "a clip shears the node {:?}, and that shear is lost",
+                        self.scene.nodes[user].name
+                    );
+                    let fix = "move its uneven scale to a parent or a child of its own";
+                    self.file.warn(element, ProblemKind::Unsupported, cause, fix);
+                }
                 self.file.spend(element, cost).map(|()| (output.value)(&fields))
             };
-            let target = (output.target)(user);
             let offsets =
                 rest.iter().filter(|field| field.tag == "translate" && matches!(target, Target::Position(_)));
             let size =

@@ -30,6 +30,8 @@ const MOST_COPIED_BYTES: usize = 1 << 28;
 struct Template<'a> {
     node: Node,
     animatables: Vec<usize>,
+    /// A parent that takes the start of its stack, with the animatable of that.
+    stretcher: Option<(Node, usize)>,
     /// Which of its meshes are skinned, each with its `<instance_controller>`.
     skins: Vec<(usize, Element<'a>, Rc<Bindings<'a>>)>,
 }
@@ -58,14 +60,20 @@ impl<'a> Reader<'a> {
 
         let (mut templates, mut placed, mut skinned) = (HashMap::new(), Placed::default(), Vec::new());
         let mut pending: Vec<_> = children(self.file, shown).rev().map(|child| (child, None)).collect();
-        while let Some(((element, is_copy), parent)) = pending.pop() {
-            let index = self.scene.nodes.len();
+        while let Some(((element, is_copy), mut parent)) = pending.pop() {
             let template: &Template = match templates.entry(element.id()) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => new.insert(self.template(element)?),
             };
             let numbers = template.node.meshes.iter().map(|it| it.materials.len() + it.morph_weights.len());
             self.file.spend(element, numbers.sum())?;
+            if let Some((stretcher, animatable)) = &template.stretcher {
+                self.animatables.used_by(&[*animatable], self.scene.nodes.len());
+                placed.copies.push(parent.and_then(|parent: usize| placed.copies[parent]));
+                self.scene.nodes.push(Node { parent, ..stretcher.clone() });
+                parent = Some(self.scene.nodes.len() - 1);
+            }
+            let index = self.scene.nodes.len();
             self.scene.nodes.push(Node { parent, ..template.node.clone() });
             self.animatables.used_by(&template.animatables, index);
             skinned.extend(template.skins.iter().map(|skin| (index, skin.clone())));
@@ -113,12 +121,21 @@ impl<'a> Reader<'a> {
     }
 
     fn template(&mut self, element: Element<'a>) -> Result<Template<'a>> {
-        let (file, stack) = (self.file, transform::stack(self.file, element)?);
+        let (file, mut stack) = (self.file, transform::stack(self.file, element)?);
+        let is_bone = element.attribute("type") == Some("JOINT");
+        let stretcher = transform::stretching_steps(&stack).map(|count| {
+            let steps: Vec<_> = stack.drain(..count).collect();
+            let (name, placement) = (format!("{} shear", element.title()), transform::placement(&steps));
+            (
+                Node { name, placement, is_bone, ..Node::default() },
+                self.animatables.add(steps, transform::outputs()),
+            )
+        });
         let (custom, mut animatables) = self.custom(element)?;
         let mut node = Node {
             name: element.title().into(),
             placement: transform::placement(&stack),
-            is_bone: element.attribute("type") == Some("JOINT"),
+            is_bone,
             custom,
             ..Node::default()
         };
@@ -178,7 +195,7 @@ impl<'a> Reader<'a> {
                 ),
             }
         }
-        Ok(Template { node, animatables, skins })
+        Ok(Template { node, animatables, stretcher, skins })
     }
 
     /// Looks for each joint under the instance's `<skeleton>`s, then in the node's own copy, then anywhere.

@@ -25,6 +25,20 @@ pub fn stack<'a>(file: &File<'a>, node: Element<'a>) -> Result<Vec<Field<'a>>> {
     steps.collect()
 }
 
+/// How many steps must go to a parent of their own, because they stretch a turn that a channel may drive.
+pub fn stretching_steps(stack: &[Field]) -> Option<usize> {
+    let is_stretch = |step: &Field| {
+        step.tag == "scale"
+            && !Vec3::from_slice(&step.numbers)
+                .abs_diff_eq(Vec3::splat(step.numbers[0]), 1e-4 * step.numbers[0].abs())
+    };
+    let may_turn = |step: &Field| {
+        matches!(step.tag, "rotate" | "matrix" | "lookat") && step.element.has_attribute("sid")
+    };
+    let count = stack.iter().position(is_stretch)? + 1;
+    stack[count..].iter().any(may_turn).then_some(count)
+}
+
 pub fn outputs() -> Vec<Output> {
     vec![
         Output::new(Target::Position, 3, &["translate", "matrix", "lookat"], |stack| {

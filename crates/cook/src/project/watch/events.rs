@@ -88,6 +88,14 @@ impl Events {
         true
     }
 
+    /// Listens to a file, or to all that is in a folder, and to its coming and going.
+    pub fn listen_to_all(&mut self, path: &Path) {
+        path.parent().into_iter().for_each(|parent| _ = self.listen(parent, RecursiveMode::NonRecursive));
+        if !path.is_file() {
+            self.listen(path, RecursiveMode::Recursive);
+        }
+    }
+
     /// Listens to a file or folder that has been read. It may have changed in between, so it is looked at again.
     pub fn listen_to_input(&mut self, path: &Path) {
         let folder = if path.is_dir() { Some(path) } else { path.parent() };

@@ -14,7 +14,7 @@ use std::{
     time::Instant,
 };
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use maquette_format::{AssetName, Problem, Result};
 use notify::RecursiveMode;
 use rayon::{ThreadPool, prelude::*};
@@ -22,6 +22,7 @@ use rayon::{ThreadPool, prelude::*};
 use super::{
     Notice, Shelf, Update, Updates, Watch, Watcher,
     events::{Changes, Events, POLL_PERIOD},
+    losses::Losses,
     review::Review,
     shelf::Item,
     sources::Sources,
@@ -32,7 +33,7 @@ use crate::{
         Progress, Project, Report,
         cooker::{Cooker, Effort, Made, threads},
         entry::Entry,
-        fingerprint::Inspector,
+        index::Record,
         ledger::Origin,
         pass::{Pass, Passed},
         store::Store,
@@ -60,6 +61,8 @@ struct GameWatcher {
     background: ThreadPool,
     /// The sources that are being cooked in the background.
     underway: HashSet<AssetName>,
+    /// Of each model that a running game shows as it was before.
+    losses: HashMap<AssetName, Losses>,
     notices: Sender<Notice>,
     /// Problems of the folders and of `maquette.toml`, which each poll would meet again.
     told: HashSet<Problem>,
@@ -74,21 +77,24 @@ impl Project {
         let mut events = Events::new(&self.root, notices.clone());
         events.listen(&self.root, RecursiveMode::NonRecursive);
         events.listen(&cooker.assets, RecursiveMode::Recursive);
+        cooker.elsewhere.iter().for_each(|it| events.listen_to_all(&it.folder));
         events.look_at(self.root.join(GameFile::NAME), Default::default());
 
         let store = Some(Store::open(self, progress)?);
         let Passed { report, ledger, verdict, links } = Pass { cooker: &cooker, store, progress }.run()?;
         let shelf = Shelf::new(cooker.cooked.clone(), notices.clone());
         ledger.rows.iter().for_each(|(name, row)| _ = shelf.stock(name, items_of(&row.entry, Vec::new())));
+        ledger.rows.iter().for_each(|(name, row)| shelf.note_fault(name, &row.entry.problems));
         stock_game(&shelf, &cooker);
         let spare_cores = thread::available_parallelism().map_or(1, |cores| cores.get() - 1).max(1);
         let watcher = GameWatcher {
-            sources: Sources::new(self, ledger, links, events),
+            sources: Sources::new(&cooker, ledger, links, events),
             shelf: shelf.clone(),
             review: Review::new(verdict),
             quick: threads(0)?,
             background: threads(if drafts == Drafts::Wanted { spare_cores } else { 0 })?,
             underway: HashSet::default(),
+            losses: HashMap::default(),
             notices: notices.clone(),
             told: report.problems.iter().cloned().collect(),
             cooker,
@@ -128,7 +134,11 @@ impl Watcher for GameWatcher {
         let changes = self.sources.events.take_due();
         self.follow(changes, updates);
         if self.review.due.is_some_and(|due| due <= Instant::now()) {
-            updates.tell(self.review.run(&self.cooker, &self.sources, &self.shelf));
+            // Nothing names an input map, so only this can tell the game that one has gone.
+            let mut maps = self.shelf.input_maps();
+            let problems = self.review.run(&self.cooker, &self.sources, &self.shelf);
+            maps.retain(|map| self.shelf.item(map).is_none());
+            updates.send(Update { assets: maps, problems, ..Update::default() });
         }
         updates.tell(mem::take(&mut self.sources.events.notes));
         self.sources.events.deadline().into_iter().chain(self.review.due).min()
@@ -156,7 +166,8 @@ impl GameWatcher {
         }
 
         let mut saved = BTreeSet::new();
-        for path in paths.iter().filter(|path| path.starts_with(&assets)) {
+        let places: BTreeSet<_> = paths.iter().flat_map(|path| self.sources.places_to_relist(path)).collect();
+        for path in &places {
             match self.sources.relist(path) {
                 Ok(found) => {
                     saved.extend(found.present);
@@ -191,6 +202,7 @@ impl GameWatcher {
         if has_changed {
             let (sources, problems) = (vec![GameFile::NAME.into()], cooker.game.warnings.clone());
             updates.send(Update { sources, assets: stock_game(&self.shelf, &cooker), problems });
+            self.sources.set_elsewhere(&cooker.elsewhere);
             self.cooker = Arc::new(cooker);
             self.review.checks_everything = true;
             self.review.postpone();
@@ -201,7 +213,7 @@ impl GameWatcher {
     /// Cooks those of the sources that are not fresh.
     fn refresh(&mut self, names: impl IntoIterator<Item = AssetName>, updates: &Updates) {
         let cooker = self.cooker.clone();
-        let disk = Inspector::new(&cooker.project.root);
+        let disk = cooker.inspector();
         let (mut at_once, mut imported) = (Vec::new(), Vec::new());
         for name in names {
             let Some(row) = self.sources.ledger.rows.get_mut(&name) else { continue };
@@ -211,18 +223,20 @@ impl GameWatcher {
             let has_changed = !row.entry.inputs_hold(cooker.recipe(&row.source), &disk);
             if has_changed || row.origin == Origin::Memory || !row.entry.outputs_hold(&cooker.cooked, &disk) {
                 match row.source.is_imported() {
-                    true => imported.push((name, has_changed)),
+                    // A world has no quicker form.
+                    true => imported.push((name, has_changed && row.source.kind != SourceKind::World)),
                     false => at_once.push((name, Effort::Full)),
                 }
             }
         }
         if self.drafts == Drafts::Wanted && imported.len() + self.underway.len() <= MOST_DRAFTS {
-            let changed = imported.iter().filter(|(_, has_changed)| *has_changed);
-            at_once.extend(changed.map(|(name, _)| (name.clone(), Effort::Draft)));
+            let drafted = imported.iter().filter(|(_, wants_draft)| *wants_draft);
+            at_once.extend(drafted.map(|(name, _)| (name.clone(), Effort::Draft)));
         }
         let rows = &self.sources.ledger.rows;
-        let cook =
-            |(name, effort): (AssetName, Effort)| (cooker.cook(&rows[&name].source, effort), name, effort);
+        let cook = |(name, effort): (AssetName, Effort)| {
+            (cooker.cook(&rows[&name].source, &rows[&name].entry, effort), name, effort)
+        };
         let made: Vec<_> = if at_once.is_empty() {
             Vec::new()
         } else {
@@ -236,9 +250,10 @@ impl GameWatcher {
             // One that is under way is looked at again when it has finished.
             if !failed.contains(&name) && self.underway.insert(name.clone()) {
                 let (cooker, notices) = (cooker.clone(), self.notices.clone());
-                let source = self.sources.ledger.rows[&name].source.clone();
+                let row = &self.sources.ledger.rows[&name];
+                let (source, last) = (row.source.clone(), row.entry.clone());
                 self.background.spawn_fifo(move || {
-                    _ = notices.send(Notice::Finished(name, cooker.cook(&source, Effort::Full)))
+                    _ = notices.send(Notice::Finished(name, cooker.cook(&source, &last, Effort::Full)))
                 });
             }
         }
@@ -247,8 +262,7 @@ impl GameWatcher {
     fn finish(&mut self, name: AssetName, mut made: Made, updates: &Updates) {
         self.underway.remove(&name);
         let Some(row) = self.sources.ledger.rows.get(&name) else { return };
-        if made.entry.inputs_hold(self.cooker.recipe(&row.source), &Inspector::new(&self.cooker.project.root))
-        {
+        if made.entry.inputs_hold(self.cooker.recipe(&row.source), &self.cooker.inspector()) {
             self.accept(vec![(made, name, Effort::Full)], updates);
         } else {
             self.refresh([name], updates);
@@ -259,26 +273,40 @@ impl GameWatcher {
         let Some(row) = self.sources.ledger.rows.get_mut(&name) else { return };
         // Damage need not change a file's size or times.
         row.entry.outputs.iter_mut().for_each(|(_, print)| print.stamp = None);
-        let disk = Inspector::new(&self.cooker.project.root);
+        let disk = self.cooker.inspector();
         if row.origin != Origin::Memory && !row.entry.outputs_hold(&self.cooker.cooked, &disk) {
-            let made = self.quick.install(|| self.cooker.cook(&row.source, Effort::Full));
+            let made = self.quick.install(|| self.cooker.cook(&row.source, &row.entry, Effort::Full));
             self.accept(vec![(made, name, Effort::Full)], updates);
         }
+    }
+
+    /// Whether a running game should go on with the version of a model that it has, and not take `new`.
+    fn only_lacks_files(&mut self, name: &AssetName, new: &Entry) -> bool {
+        let (row, mut losses) =
+            (&self.sources.ledger.rows[name], self.losses.remove(name).unwrap_or_default());
+        let stays = self.drafts == Drafts::Wanted
+            && (row.source.kind, row.entry.recipe) == (SourceKind::Model, new.recipe)
+            && losses.outweigh([&row.entry.inputs, &new.inputs], &new.problems, &self.cooker.project.root);
+        self.losses.extend(stays.then(|| (name.clone(), losses)));
+        stays
     }
 
     /// Makes results the current versions of their sources. What cannot be written is served from memory.
     fn accept(&mut self, results: Vec<(Made, AssetName, Effort)>, updates: &Updates) {
         let (mut update, mut store) = (Update::default(), None);
         for (mut made, name, effort) in results {
-            let failed = made.entry.failed();
+            let failed = made.entry.failed() || self.only_lacks_files(&name, &made.entry);
             let mut origin = if effort == Effort::Draft && !failed { Origin::Memory } else { Origin::Cooked };
             if origin == Origin::Cooked && !failed {
                 let store = store.get_or_insert_with(|| Store::open(&self.cooker.project, &|_| {}));
-                if let Err(problem) = store
-                    .as_ref()
-                    .map_err(Problem::clone)
-                    .and_then(|store| self.cooker.keep(store, &name, &mut made))
-                {
+                if let Err(problem) = store.as_ref().map_err(Problem::clone).and_then(|store| {
+                    let lost =
+                        self.sources.ledger.rows[&name].entry.lost_companions(&self.cooker.project.root);
+                    store.append(
+                        lost.map(|(name, content)| Record::Vanished(name.to_string().into(), content)),
+                    )?;
+                    self.cooker.keep(store, &name, &mut made)
+                }) {
                     origin = Origin::Memory;
                     self.tell_once([problem], updates);
                     self.sources
@@ -303,6 +331,7 @@ impl GameWatcher {
                 update.assets.extend(changed);
                 self.review.note_lost(lost);
             }
+            self.shelf.note_fault(&name, &made.entry.problems);
             self.sources.set_entry(&name, made.entry, origin);
         }
         updates.send(update);

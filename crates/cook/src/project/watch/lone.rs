@@ -9,7 +9,9 @@ use std::{
 
 use maquette_format::{AssetName, Problem, Result};
 
-use super::{Notice, SETTLING, Shelf, Update, Updates, Watch, Watcher, events::Events, shelf::Item};
+use super::{
+    Notice, SETTLING, Shelf, Update, Updates, Watch, Watcher, events::Events, losses::Losses, shelf::Item,
+};
 use crate::{
     project::fingerprint::{Fingerprint, Inspector, Sighting, Stamp},
     source::{import_lone_file, is_error},
@@ -19,6 +21,7 @@ struct LoneWatcher {
     path: PathBuf,
     name: AssetName,
     inputs: Vec<(PathBuf, Fingerprint)>,
+    losses: Losses,
     events: Events,
     shelf: Shelf,
     /// Those of the last cook, and when to tell them.
@@ -33,9 +36,16 @@ impl Watch {
         let (notices, inbox) = mpsc::channel();
         let (events, shelf) =
             (Events::new(&path, notices.clone()), Shelf::new(PathBuf::new(), notices.clone()));
-        let name = AssetName::default();
-        let mut watcher =
-            LoneWatcher { path, name, inputs: Vec::new(), events, shelf: shelf.clone(), problems: None };
+        let (name, losses) = Default::default();
+        let mut watcher = LoneWatcher {
+            path,
+            name,
+            inputs: Vec::new(),
+            losses,
+            events,
+            shelf: shelf.clone(),
+            problems: None,
+        };
         let Update { problems, .. } = watcher.cook();
         if let Some(error) = problems.iter().find(|problem| is_error(problem)) {
             return Err(error.clone());
@@ -54,14 +64,10 @@ impl LoneWatcher {
 
     fn cook(&mut self) -> Update {
         let (started, top, mut update) = (SystemTime::now(), self.top(), Update::default());
-        let mut sightings = Vec::new();
+        let (mut sightings, mut assets) = (Vec::new(), None);
         match import_lone_file(&self.path) {
             Ok((name, outcome)) => {
-                if !outcome.problems.iter().any(is_error) {
-                    let items = outcome.assets.into_iter().map(|(name, bytes)| Item::in_memory(name, bytes));
-                    (update.assets, _) = self.shelf.stock(&name, items.collect());
-                    update.sources.push(name.clone());
-                }
+                assets = (!outcome.problems.iter().any(is_error)).then_some(outcome.assets);
                 (self.name, update.problems) = (name, outcome.problems);
                 sightings.extend(outcome.sightings);
             }
@@ -75,7 +81,14 @@ impl LoneWatcher {
             self.events.listen_to_input(&path);
             (path.clone(), Fingerprint::of_input(&path, &top, seen, started))
         };
-        self.inputs = sightings.into_iter().map(input).collect();
+        let old = mem::replace(&mut self.inputs, sightings.into_iter().map(input).collect());
+        if let Some(assets) = assets
+            && !self.losses.outweigh([&old, &self.inputs], &update.problems, &top)
+        {
+            let items = assets.into_iter().map(|(name, bytes)| Item::in_memory(name, bytes));
+            (update.assets, _) = self.shelf.stock(&self.name, items.collect());
+            update.sources.push(self.name.clone());
+        }
         update
     }
 }

@@ -6,6 +6,7 @@
 mod events;
 mod game;
 mod lone;
+mod losses;
 mod review;
 mod shelf;
 mod sources;

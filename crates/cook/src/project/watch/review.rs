@@ -73,9 +73,11 @@ impl Review {
         if !self.gone.is_empty() {
             self.postpone();
         }
-        // Nothing records who names a file, so only this takes a check of the whole game.
-        self.checks_everything |= !gone.is_empty();
         let mut lost = mem::take(&mut self.lost);
+        // Nothing records who names a file or a clip, so only these take a check of the whole game.
+        let is_clip = |name: &AssetName| name.split().1.is_some_and(|(kind, _)| kind == "clip");
+        self.checks_everything |= !gone.is_empty() || lost.iter().any(is_clip);
+        gone.iter().for_each(|(name, _)| shelf.note_fault(name, &[]));
         lost.extend(gone.iter().flat_map(|(name, _)| shelf.stock(name, Vec::new()).1));
         if (lost.is_empty() && gone.is_empty()) || !cooker.cooked.is_dir() {
             return Ok(());

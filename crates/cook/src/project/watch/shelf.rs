@@ -13,7 +13,10 @@ use foldhash::HashMap;
 use maquette_format::{AssetName, Problem, Result};
 
 use super::Notice;
-use crate::project::{Digest, digest};
+use crate::{
+    project::{Digest, digest},
+    source::{SourceKind, is_error},
+};
 
 #[derive(Clone)]
 pub(super) struct Item {
@@ -34,6 +37,8 @@ impl Item {
 pub struct Shelf {
     /// By source, and then in name order.
     items: Arc<RwLock<HashMap<AssetName, Vec<Item>>>>,
+    /// Why each source that does not cook does not.
+    faults: Arc<RwLock<HashMap<AssetName, Problem>>>,
     cooked: PathBuf,
     notices: Sender<Notice>,
 }
@@ -44,12 +49,16 @@ fn find<'a>(items: &'a [Item], name: &AssetName) -> Option<&'a Item> {
 
 impl Shelf {
     pub(super) fn new(cooked: PathBuf, notices: Sender<Notice>) -> Self {
-        Self { items: Arc::default(), cooked, notices }
+        Self { items: Arc::default(), faults: Arc::default(), cooked, notices }
     }
 
     /// An asset's cooked bytes. If its file is damaged or gone, this waits until it has been cooked again.
+    /// If its source has never cooked, the error is the source's own.
     pub fn read(&self, name: &AssetName) -> Result<Option<Vec<u8>>> {
-        let Some(item) = self.item(name) else { return Ok(None) };
+        let Some(item) = self.item(name) else {
+            let faults = self.faults.read().unwrap_or_else(PoisonError::into_inner);
+            return faults.get(&name.split().0.into()).cloned().map_or(Ok(None), Err);
+        };
         match self.bytes_of(&item) {
             Ok(Some(bytes)) if item.bytes.is_some() || digest(&bytes) == item.digest => {
                 return Ok(Some(bytes));
@@ -61,6 +70,11 @@ impl Shelf {
             _ = repaired.recv();
         }
         self.read_unchecked(name)
+    }
+
+    pub fn input_maps(&self) -> Vec<AssetName> {
+        let items = self.items.read().unwrap_or_else(PoisonError::into_inner);
+        items.keys().filter(|source| SourceKind::of(source) == Some(SourceKind::Input)).cloned().collect()
     }
 
     pub(super) fn read_unchecked(&self, name: &AssetName) -> Result<Option<Vec<u8>>> {
@@ -81,6 +95,15 @@ impl Shelf {
     pub(super) fn item(&self, name: &AssetName) -> Option<Item> {
         let items = self.items.read().unwrap_or_else(PoisonError::into_inner);
         find(items.get(&name.split().0.into()).or_else(|| items.get(name))?, name).cloned()
+    }
+
+    /// `problems` are those of the source's last cook.
+    pub(super) fn note_fault(&self, source: &AssetName, problems: &[Problem]) {
+        let mut faults = self.faults.write().unwrap_or_else(PoisonError::into_inner);
+        match problems.iter().find(|problem| is_error(problem)) {
+            Some(error) => faults.insert(source.clone(), error.clone()),
+            None => faults.remove(source),
+        };
     }
 
     /// Replaces a source's assets. Returns the names of those that are new or differ, and of those that it lost.

@@ -10,11 +10,16 @@ use maquette_format::{AssetName, Problem, Result};
 use notify::RecursiveMode;
 
 use super::events::Events;
-use crate::project::{
-    Project,
-    entry::Entry,
-    ledger::{Ledger, Origin, Row},
-    walk::{Listing, Source},
+use crate::{
+    project::{
+        Elsewhere,
+        cooker::Cooker,
+        entry::Entry,
+        ledger::{Ledger, Origin, Row},
+        walk::{Listing, Source},
+    },
+    source::SourceKind,
+    world::{is_resource_pack, is_save},
 };
 
 pub(super) struct Sources {
@@ -22,6 +27,7 @@ pub(super) struct Sources {
     pub events: Events,
     root: PathBuf,
     assets: PathBuf,
+    elsewhere: Vec<Elsewhere>,
     /// The sources that took in each file or folder, by its full path.
     dependents: BTreeMap<PathBuf, BTreeSet<AssetName>>,
     /// Where each link leads, and where it is.
@@ -36,14 +42,22 @@ pub(super) struct Relisted {
 }
 
 impl Sources {
-    pub fn new(project: &Project, ledger: Ledger, links: Vec<(PathBuf, PathBuf)>, events: Events) -> Self {
-        let (root, assets, dependents) = (project.root.clone(), project.assets_folder(), BTreeMap::new());
-        let mut sources = Self { ledger, events, root, assets, dependents, links: BTreeSet::new() };
+    pub fn new(cooker: &Cooker, ledger: Ledger, links: Vec<(PathBuf, PathBuf)>, events: Events) -> Self {
+        let (root, assets, dependents) =
+            (cooker.project.root.clone(), cooker.assets.clone(), BTreeMap::new());
+        let elsewhere = cooker.elsewhere.clone();
+        let mut sources =
+            Self { ledger, events, root, assets, elsewhere, dependents, links: BTreeSet::new() };
         let rows = mem::take(&mut sources.ledger.rows);
         rows.iter().for_each(|(name, row)| sources.follow_inputs(name, &row.entry));
         sources.ledger.rows = rows;
         sources.follow_links(links);
         sources
+    }
+
+    pub fn set_elsewhere(&mut self, elsewhere: &[Elsewhere]) {
+        elsewhere.iter().for_each(|it| self.events.listen_to_all(&it.folder));
+        self.elsewhere = elsewhere.into();
     }
 
     fn follow_inputs(&mut self, name: &AssetName, entry: &Entry) {
@@ -99,9 +113,35 @@ impl Sources {
         below.map(|(_, names)| names).chain(of_folder).flatten()
     }
 
+    /// Where in `assets/` a change at `path` may have added or removed a source. A folder of `[sources]` is listed
+    /// as a whole, and so is a folder that is, or was until now, one source.
+    pub fn places_to_relist(&self, path: &Path) -> Vec<PathBuf> {
+        let mapped = self.elsewhere.iter().map(|it| (self.assets.join(it.name.as_str()), &it.folder));
+        let touched = mapped.filter(|(place, real)| {
+            path.starts_with(place) || path.starts_with(real) || real.starts_with(path)
+        });
+        let places: Vec<_> = touched.map(|(place, _)| place).collect();
+        if !places.is_empty() || !path.starts_with(&self.assets) {
+            return places;
+        }
+        let is_whole = |folder: &&Path| {
+            let name = AssetName::new(&folder.strip_prefix(&self.assets).unwrap_or(folder).to_string_lossy());
+            let was_save =
+                self.ledger.rows.get(&name).is_some_and(|row| row.source.kind == SourceKind::World);
+            was_save || self.ledger.others.contains(&name) || is_save(folder) || is_resource_pack(folder)
+        };
+        let folders = path
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| folder.starts_with(&self.assets) && *folder != self.assets);
+        vec![folders.filter(is_whole).last().unwrap_or(path).into()]
+    }
+
     /// Makes the ledger agree with the disk on which files are at and below `path`, which is in `assets/`.
     pub fn relist(&mut self, path: &Path) -> Result<Relisted> {
-        let Listing { mut files, others, links, warnings } = Listing::at(path, &self.assets, &self.root)?;
+        let mapped = self.elsewhere.iter().filter(|it| self.assets.join(it.name.as_str()).starts_with(path));
+        let Listing { mut files, others, links, warnings } =
+            Listing::at(path, &self.assets, &self.root)?.with(mapped, &self.root);
         self.links.retain(|(_, link)| !link.starts_with(path));
         self.follow_links(links);
 
@@ -118,7 +158,7 @@ impl Sources {
         let names = self.ledger.rows.range(&top..).map(|(name, _)| name);
         let mut missing: BTreeSet<_> = names.take_while(starts).filter(is_below).cloned().collect();
         let known = missing.iter().flat_map(|name| self.ledger.rows[name].source.files());
-        files.extend(known.filter(|namesake| !namesake.path.starts_with(path)));
+        files.extend(known.filter(|it| it.path.starts_with(&self.assets) && !it.path.starts_with(path)));
 
         let mut present = Vec::new();
         for source in Source::group(files) {

@@ -134,3 +134,21 @@ fn cameras_lights_materials_and_custom_properties_are_animated() {
         assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= 1e-3 * b), "{name}: {found:?}");
     }
 }
+
+#[test]
+fn an_uneven_scale_stretches_the_turn_after_it_and_shear_that_is_lost_is_reported() {
+    let node = |scale| {
+        format!(r#"<node id="a"><scale sid="s">{scale}</scale><rotate sid="r">0 0 1 0</rotate>{SHOW}</node>"#)
+    };
+    let turn = triangle() + &channel("a/r.ANGLE", "0 1", "0 90", "LINEAR", &[]);
+    let half = std::f32::consts::FRAC_1_SQRT_2;
+    Import::new(&turn, &node("2 1 1")).assert_bounds(
+        Some((0, 0.5)),
+        [-2.0 * half, 0.0, 0.0],
+        [2.0 * half, half, 0.0],
+    );
+
+    let growing = document(&(turn + &channel("a/s.X", "0 1", "1 2", "LINEAR", &[])), &node("1 1 1"));
+    let problems = Import::of_bytes(growing.as_bytes()).unwrap().cooked.problems;
+    assert!(problems.len() == 1 && problems[0].cause().contains("shear is lost"), "{problems:?}");
+}
