@@ -5,9 +5,12 @@
 mod assets;
 mod cooking;
 mod meter;
+mod play_test;
 mod scenes;
+mod scripts;
+mod voxels;
 
-use std::{path::PathBuf, process::ExitCode, thread, time::Instant};
+use std::{path::PathBuf, process::ExitCode, time::Instant};
 
 use clap::{Parser, ValueEnum};
 use maquette::{Backend, Engine, Problem, ProblemKind, Result};
@@ -22,7 +25,9 @@ enum Device {
 
 /// Draws one benchmark scene without a window and prints its figures as a line of JSON.
 #[derive(Parser)]
-#[command(after_help = "`maquette-bench cooking --help` tells of timing the cooker beside assimp.")]
+#[command(
+    after_help = "These measure other things, and each has its own --help: assets, blocks, cooking, play-test, scripts."
+)]
 struct Options {
     scene: scenes::Name,
     #[arg(long, default_value = "vulkan")]
@@ -36,6 +41,12 @@ struct Options {
     /// Khronos's Fox.glb, for `crowd`
     #[arg(long, value_name = "PATH", required_if_eq("scene", "crowd"))]
     fox: Option<PathBuf>,
+    /// A Minecraft save or a .vox file, for `voxels` and `voxels-reference`
+    #[arg(long, value_name = "PATH", required_if_eq_any([("scene", "voxels"), ("scene", "voxels-reference")]))]
+    world: Option<PathBuf>,
+    /// Draw every chunk of that world, seen or not
+    #[arg(long, requires = "world")]
+    no_culling: bool,
     /// Save the last frame as a PNG
     #[arg(long, value_name = "PATH")]
     screenshot: Option<PathBuf>,
@@ -48,7 +59,14 @@ fn main() -> ExitCode {
     let launched = Instant::now();
     let outcome = match std::env::args_os().nth(1) {
         Some(scene) if scene == "assets" => assets::run(&Parser::parse_from(std::env::args_os().skip(1))),
+        Some(scene) if scene == "play-test" => {
+            play_test::run(&Parser::parse_from(std::env::args_os().skip(1)))
+        }
+        Some(scene) if scene == "scripts" => scripts::run(&Parser::parse_from(std::env::args_os().skip(1))),
         Some(scene) if scene == "cooking" => cooking::run(&Parser::parse_from(std::env::args_os().skip(1))),
+        Some(scene) if scene == "blocks" => {
+            voxels::blocks::run(&Parser::parse_from(std::env::args_os().skip(1)))
+        }
         _ => run(&Options::parse(), launched),
     };
     outcome.map_or_else(|problem| (problem.print(), ExitCode::FAILURE).1, |()| ExitCode::SUCCESS)
@@ -68,15 +86,9 @@ fn run(options: &Options, launched: Instant) -> Result<()> {
         ));
     }
     let mut engine = Engine::with_backend(if is_noop { Backend::Noop } else { Backend::Vulkan });
-    // The driver's own threads inherit the name of the one that opens it, by which the meter knows them.
-    let adapter = thread::scope(|scope| {
-        let opener = thread::Builder::new()
-            .name(meter::DRIVER_THREAD.into())
-            .spawn_scoped(scope, || engine.open_gpu());
-        opener.expect("a thread can be started").join().expect("opening the GPU does not panic")
-    })?;
+    let adapter = meter::as_driver(|| engine.open_gpu())?;
 
-    let mut update = scenes::build(options.scene, engine.scene(), options.fox.as_deref(), options.overlay)?;
+    let mut update = scenes::build(options, &mut engine)?;
     let mut frame = |engine: &mut Engine| {
         let time = engine.time();
         update(engine.scene(), time)?;
@@ -85,6 +97,9 @@ fn run(options: &Options, launched: Instant) -> Result<()> {
     };
     frame(&mut engine)?;
     let (startup_ms, startup_cpu_ms) = (launched.elapsed().as_secs_f64() * 1e3, meter::process_cpu_ms());
+    if engine.stats().waiting_chunks > 0 {
+        engine.draw_everything().and_then(|()| engine.wait_for_gpu())?;
+    }
     // A scene that is drawn with a placeholder or with lights left out is not the benchmark's.
     engine.scene().take_problems().into_iter().try_for_each(Err)?;
 
@@ -105,6 +120,9 @@ fn run(options: &Options, launched: Instant) -> Result<()> {
 
     for pass in engine.pass_times() {
         eprintln!("{:14} cpu {:7.3} ms   gpu {:8.3} ms", pass.name, pass.cpu_ms, pass.gpu_ms.unwrap_or(0.0));
+    }
+    if options.overlay {
+        eprintln!("{:?}", engine.stats());
     }
     if let Some(path) = &options.screenshot {
         engine.screenshot()?.save(path)?;

@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-pub const DRIVER_THREAD: &str = "gpu-driver";
+const DRIVER_THREAD: &str = "gpu-driver";
 
 /// User and system time of all threads so far.
 pub fn process_cpu_ms() -> f64 {
@@ -36,4 +36,14 @@ pub fn driver_cpu_ms() -> f64 {
 pub fn peak_rss_mb() -> f64 {
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
     status.split_once("VmHWM:").and_then(|(_, rest)| first_number(rest)).unwrap_or(0.0) / 1024.0
+}
+
+/// The driver's own threads inherit the name of the one that opens it, by which [`driver_cpu_ms`] knows them.
+pub fn as_driver<R>(open: impl FnOnce() -> R) -> R {
+    const NAME: &str = "/proc/thread-self/comm";
+    let own = std::fs::read_to_string(NAME).unwrap_or_default();
+    _ = std::fs::write(NAME, DRIVER_THREAD);
+    let opened = open();
+    _ = std::fs::write(NAME, own.trim_end());
+    opened
 }

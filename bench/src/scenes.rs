@@ -8,11 +8,13 @@ use std::{
 };
 
 use maquette::{
-    Animation, Asset, Camera, Environment, Falloff, Handle, Light, Material, Node, NodeDesc, Result, Scene,
-    Shadows, Ssao, Tonemap,
+    Animation, Asset, Camera, Engine, Environment, Falloff, Handle, Light, Material, Node, NodeDesc, Result,
+    Scene, Shadows, Ssao, Tonemap,
     glam::{DQuat, DVec3, Quat, Vec3},
 };
 use maquette_assets::MemoryMount;
+
+use crate::{Options, voxels};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Name {
@@ -22,6 +24,9 @@ pub enum Name {
     Crowd,
     Lights,
     Shadows,
+    Particles,
+    Voxels,
+    VoxelsReference,
 }
 
 /// Moves a scene to a time in seconds.
@@ -58,7 +63,9 @@ struct Stage<'a> {
     materials: Vec<Asset<Material>>,
 }
 
-pub fn build(name: Name, scene: &mut Scene, fox: Option<&Path>, overlay: bool) -> Result<Update> {
+pub fn build(options: &Options, engine: &mut Engine) -> Result<Update> {
+    let (name, fox, overlay, scene) =
+        (options.scene, options.fox.as_deref(), options.overlay, engine.scene());
     let environment = Environment::plain().background(Vec3::new(0.02, 0.03, 0.05)).ambient(Vec3::splat(0.1));
     scene.set_environment(environment.tonemap(Tonemap::Aces).overlay(overlay))?;
     let material = |k: usize| {
@@ -74,6 +81,11 @@ pub fn build(name: Name, scene: &mut Scene, fox: Option<&Path>, overlay: bool) -
         Name::Crowd => stage.crowd(fox.expect("the command line requires it")),
         Name::Lights => stage.lights(),
         Name::Shadows => stage.shadows(),
+        Name::Particles => stage.particles(),
+        Name::Voxels | Name::VoxelsReference => {
+            let world = options.world.as_deref().expect("the command line requires it");
+            voxels::build(engine, world, matches!(name, Name::VoxelsReference), !options.no_culling, overlay)
+        }
     }
 }
 
@@ -193,6 +205,28 @@ impl Stage<'_> {
         Ok(Box::new(move |scene, t| {
             let place = |i: usize| grid(i, (40, 25), 2.0, 3.2) + around(i as f64 + t, 1.0, 1.5);
             lamps.iter().enumerate().try_for_each(|(i, &lamp)| scene.set_position(lamp, place(i).as_vec3()))
+        }))
+    }
+
+    /// Ten moving fountains of 5,000 births a second, which live for two.
+    fn particles(&mut self) -> Result<Update> {
+        self.floor(100.0)?;
+        self.sun(false)?;
+        self.camera(Vec3::new(0.0, 12.0, 24.0))?;
+        let place = |i: usize, t: f64| around(TAU * i as f64 / 10.0 + 0.5 * t, 10.0, 0.0).as_vec3();
+        let spray = maquette::Particles::new().rate(5000.0).lifetime(2.0).prewarm(2.0).speed([9.0, 12.0]);
+        let spray =
+            spray.gravity(Vec3::NEG_Y * 9.8).drag(0.2).size([0.15, 0.05]).blend(maquette::Blend::Additive);
+        let fountain = |i: usize| {
+            let colors = [color(i).extend(1.0), color(i + 4).extend(0.0)];
+            self.scene.spawn(NodeDesc::new().position(place(i, 0.0)).particles(spray.clone().color(colors)))
+        };
+        let fountains = (0..10).map(fountain).collect::<Result<Vec<_>>>()?;
+        Ok(Box::new(move |scene, t| {
+            fountains
+                .iter()
+                .enumerate()
+                .try_for_each(|(i, &fountain)| scene.set_position(fountain, place(i, t)))
         }))
     }
 

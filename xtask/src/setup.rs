@@ -23,6 +23,8 @@ enum Sign {
 const PACKAGES: &[(&str, Purpose, Sign)] = &[
     ("build-essential", Purpose::Draw, Sign::Program("c++")),
     ("pkg-config", Purpose::Draw, Sign::Program("pkg-config")),
+    ("libasound2-dev", Purpose::Draw, Sign::Library("libasound.so")),
+    ("libudev-dev", Purpose::Draw, Sign::Library("libudev.so")),
     ("libvulkan1", Purpose::Draw, Sign::Library("libvulkan.so.1")),
     ("mesa-vulkan-drivers", Purpose::Draw, Sign::VulkanDriver),
     ("libx11-6", Purpose::Window, Sign::Library("libX11.so.6")),

@@ -71,6 +71,13 @@ impl<T> Asset<T> {
     }
 }
 
+impl<T: Send + Sync + 'static> Asset<T> {
+    #[doc(hidden)]
+    pub fn held(self) -> Held {
+        self.0
+    }
+}
+
 impl<T> Clone for Asset<T> {
     fn clone(&self) -> Self {
         Self(self.0.clone())

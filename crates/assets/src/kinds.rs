@@ -4,18 +4,29 @@ use maquette_format::{
     AssetName, Clip, Construct, Cooked, Game, Image, Kind, Level, Material, Mesh, Model, NodeDesc, Result,
     Shader, Skeleton, Sky, builtin, property::Property,
 };
+use maquette_voxel::{Region, Voxels};
 
 use crate::Assets;
+
+/// Each kind's type, under the kind's name.
+pub(crate) mod types {
+    pub use maquette_format::Script;
+    pub use maquette_format::{
+        Audio, Clip, Construct, Font, Game, Image, Level, Material, Mesh, Model, Shader, Skeleton, Sky,
+    };
+    pub use maquette_voxel::{Region, Voxels};
+    pub type Input = maquette_format::InputMap;
+}
 
 /// Evaluates `$body` with `$T` standing for the type of the kind `$kind`, if [`Assets`] holds that kind.
 macro_rules! for_kind {
     ($kind:expr, $T:ident => $body:expr) => {
-        for_kind!($kind, $T => $body, Mesh Image Sky Shader Skeleton Clip Material Model Construct Level Game)
+        for_kind!($kind, $T => $body, Mesh Image Sky Shader Skeleton Clip Font Audio Material Model Construct Voxels Region Script Level Game Input)
     };
     ($kind:expr, $T:ident => $body:expr, $($name:ident)*) => {
         match $kind {
             $(maquette_format::Kind::$name => {
-                type $T = maquette_format::$name;
+                type $T = $crate::kinds::types::$name;
                 Some($body)
             })*
             #[allow(unreachable_patterns)]
@@ -98,6 +109,12 @@ impl AssetKind for Construct {
     }
 }
 
+impl AssetKind for Voxels {
+    fn visit_needs(&self, visit: &mut Visit) {
+        self.regions.iter().for_each(|region| visit(Kind::Region, &region.asset));
+    }
+}
+
 impl AssetKind for Level {
     fn visit_needs(&self, visit: &mut Visit) {
         self.environment.visit_assets(&mut Vec::new(), &mut |_, kind, name| visit(kind, name));
@@ -120,7 +137,17 @@ impl AssetKind for Sky {
     }
 }
 
+impl AssetKind for types::Font {
+    fn builtin(name: &AssetName, _: &mut Assets) -> Option<Result<Self>> {
+        builtin::font(name).map(Ok)
+    }
+}
+
+impl AssetKind for Region {}
 impl AssetKind for Image {}
 impl AssetKind for Skeleton {}
 impl AssetKind for Clip {}
 impl AssetKind for Game {}
+impl AssetKind for maquette_format::Audio {}
+impl AssetKind for types::Input {}
+impl AssetKind for maquette_format::Script {}

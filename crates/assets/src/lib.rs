@@ -9,7 +9,7 @@ mod reader;
 mod reload;
 mod weak_table;
 
-pub use asset::{Asset, freed_so_far};
+pub use asset::{Asset, Held, freed_so_far};
 pub use kinds::AssetKind;
 pub use library::Assets;
 pub use mount::{BundleMount, FolderMount, MemoryMount, Mount};

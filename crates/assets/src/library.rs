@@ -40,6 +40,17 @@ impl Assets {
         self.reader.push(Arc::new(mount));
     }
 
+    #[doc(hidden)]
+    pub fn mount_count(&self) -> usize {
+        self.reader.mounts.len()
+    }
+
+    /// The input maps of all mounts, in name order. A later mount may have removed some of them.
+    #[doc(hidden)]
+    pub fn input_maps(&self) -> std::collections::BTreeSet<AssetName> {
+        self.reader.mounts.iter().flat_map(|mount| mount.input_maps()).collect()
+    }
+
     /// The asset of that name, which is read unless it is loaded already.
     pub fn load<T: AssetKind>(&mut self, name: impl Into<Ref<T>>) -> Result<Asset<T>> {
         let name = self.resolve_index(T::KIND, T::cooked_name(name.into().name()))?;

@@ -1,14 +1,28 @@
 //! Places that cooked bytes come from.
 
-use std::{borrow::Cow, fs, io, path::PathBuf, sync::Arc};
+use std::{
+    borrow::Cow,
+    fs,
+    io::{self, Read},
+    path::PathBuf,
+    sync::Arc,
+};
 
 use foldhash::HashMap;
 use maquette_bundle::Bundle;
-use maquette_format::{AssetName, Problem, ProblemKind, Result};
+use maquette_format::{
+    AssetName, Header, Kind, Problem, ProblemKind, Result,
+    cbor::{Item, Items},
+};
 
 pub trait Mount: Send + Sync {
     /// The cooked bytes of an asset, if this mount has it. After an error, no mount below is asked.
     fn read(&self, name: &AssetName) -> Result<Option<Cow<'_, [u8]>>>;
+
+    /// The input maps that it has. They are the one kind that is used without being named.
+    fn input_maps(&self) -> Vec<AssetName> {
+        Vec::new()
+    }
 
     /// Words the problem of an asset that this mount gave and that does not decode.
     fn blame(&self, problem: Problem) -> Problem {
@@ -40,6 +54,11 @@ impl Mount for BundleMount {
         }
     }
 
+    fn input_maps(&self) -> Vec<AssetName> {
+        let maps = self.0.entries().flatten().filter(|entry| entry.kind() == Kind::Input.as_str());
+        maps.map(|entry| entry.name()).collect()
+    }
+
     /// A player cannot cook it again, and needs to know which file to take out.
     fn blame(&self, problem: Problem) -> Problem {
         let cause = format!("{:?}: {}", problem.file().unwrap_or_default(), problem.cause());
@@ -59,6 +78,23 @@ impl Mount for FolderMount {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             Err(error) => Err(Problem::io("read", &path, &error).within(name)),
         }
+    }
+
+    fn input_maps(&self) -> Vec<AssetName> {
+        let name_of_map = |path: PathBuf| {
+            // The cooker writes an asset's kind first, so the large ones need not be read.
+            let mut start = [0; 16];
+            fs::File::open(&path).ok()?.read_exact(&mut start).ok()?;
+            Items(&start).nth(2).filter(|kind| *kind == Item::Text(Kind::Input.as_str().as_bytes()))?;
+            Some(Header::read(&fs::read(path).ok()?).ok()?.name)
+        };
+        self.0
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(|file| name_of_map(file.path()))
+            .collect()
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{AssetKind, Mount, weak_table::WeakTable};
 
 #[derive(Clone, Default)]
 pub(crate) struct Reader {
-    mounts: Vec<Arc<dyn Mount>>,
+    pub mounts: Vec<Arc<dyn Mount>>,
     decoded: Arc<Mutex<Decoded>>,
 }
 
@@ -59,6 +59,10 @@ impl Reader {
     }
 
     fn decode<T: AssetKind>(&self, name: &AssetName) -> Result<T> {
+        if name.as_str().is_empty() {
+            let fix = "give it a path from assets/";
+            return Err(Problem::new(ProblemKind::NotFound, format!("it names no {}", T::KIND), fix));
+        }
         for mount in self.mounts.iter().rev() {
             if let Some(bytes) = mount.read(name)? {
                 return decode(name, &bytes).map_err(|problem| mount.blame(problem));

@@ -4,6 +4,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use foldhash::{HashMap, HashSet};
 use maquette_format::{AssetName, Kind, Result};
+use rayon::prelude::*;
 
 use crate::{Asset, AssetKind, Assets, kinds::for_kind};
 
@@ -15,6 +16,8 @@ pub(crate) struct Changes {
     replaced: BTreeSet<(Kind, u64)>,
     /// Names that failed to load, each with the loaded assets that would have held it.
     awaited: HashMap<Key, HashSet<Key>>,
+    /// How often each asset that is copied, and not held, has changed.
+    editions: HashMap<Key, u64>,
 }
 
 impl Changes {
@@ -26,9 +29,31 @@ impl Changes {
             self.awaited.entry((kind, name.clone())).or_default().extend(holder);
         }
     }
+
+    fn outdate_copies(&mut self, kind: Kind, name: &AssetName) {
+        if let Some(edition) = self.editions.get_mut(&(kind, name.clone())) {
+            *edition += 1;
+            self.replaced.insert((kind, 0));
+        }
+    }
 }
 
 impl Assets {
+    /// Reads assets on all cores, for a user who copies what it needs and does not keep them loaded.
+    #[doc(hidden)]
+    pub fn read_all<T: AssetKind>(&self, names: &[&AssetName]) -> Vec<Result<Arc<T>>> {
+        let (loaded, reader) = (Vec::from_iter(names.iter().map(|name| self.find::<T>(name))), &self.reader);
+        let each = loaded.par_iter().zip(names);
+        each.map(|(loaded, name)| loaded.as_ref().map_or_else(|| reader.read(name), |asset| Ok(asset.get())))
+            .collect()
+    }
+
+    /// A number that rises whenever the asset changes from now on, so that such a user can tell.
+    #[doc(hidden)]
+    pub fn edition(&mut self, kind: Kind, name: &AssetName) -> u64 {
+        *self.changes.editions.entry((kind, name.clone())).or_default()
+    }
+
     /// Reads the asset of that cooked name from the mounts again, if it is loaded or has failed to load. If that
     /// fails, the old version stays.
     #[doc(hidden)]
@@ -52,10 +77,12 @@ impl Assets {
         let dependencies = self.load_dependencies(name, &*data);
         asset.replace(data, dependencies);
         self.changes.replaced.insert((T::KIND, asset.id()));
+        self.changes.outdate_copies(T::KIND, name);
     }
 
     /// Tells those who asked for this name in vain that it is worth asking again.
     pub(crate) fn announce(&mut self, kind: Kind, name: &AssetName) {
+        self.changes.outdate_copies(kind, name);
         let Some(holders) = self.changes.awaited.remove(&(kind, name.clone())) else { return };
         self.changes.replaced.insert((kind, 0));
         for (kind, name) in holders {

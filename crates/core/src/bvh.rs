@@ -191,6 +191,29 @@ impl Bvh {
         }
     }
 
+    /// Calls `found` with each item whose box passes `test`, which must pass whatever box holds one that it passes.
+    pub fn search(&self, test: impl Fn(&Bounds) -> bool, mut found: impl FnMut(u32)) {
+        if let Some(top) = self.levels.len().checked_sub(1) {
+            self.search_children(top, 0, &test, &mut found);
+        }
+    }
+
+    fn search_children(
+        &self,
+        level: usize,
+        index: usize,
+        test: &impl Fn(&Bounds) -> bool,
+        found: &mut impl FnMut(u32),
+    ) {
+        let children = (index * FAN..).zip(&self.levels[level - 1][index * FAN..][..FAN]);
+        for (child, _) in children.filter(|(_, bounds)| !bounds.is_empty() && test(bounds)) {
+            match level {
+                1 => found(self.item_at[child]),
+                _ => self.search_children(level - 1, child, test, found),
+            }
+        }
+    }
+
     /// Offers items to `test` in the order in which the ray enters their boxes, with the distance to beat, and
     /// stops when no nearer hit can exist. `test` answers with the distance of a hit on that item.
     pub fn nearest(

@@ -38,13 +38,17 @@ kinds! {
     Shader = "shader",
     Skeleton = "skeleton",
     Clip = "clip",
+    Font = "font",
+    Audio = "audio",
     Material = "material",
     Model = "model",
     Construct = "construct",
     Voxels = "voxels",
     Region = "region",
+    Script = "script",
     Level = "level",
     Game = "game",
+    Input = "input",
 }
 
 impl fmt::Display for Kind {

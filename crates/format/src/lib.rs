@@ -8,12 +8,14 @@ pub mod builtin;
 mod bulk;
 pub mod cbor;
 mod components;
+pub mod controls;
 mod cooked;
 pub mod limits;
 mod name;
 mod named;
 mod problem;
 pub mod property;
+pub mod qoa;
 pub mod shader_form;
 mod value;
 

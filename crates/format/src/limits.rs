@@ -39,3 +39,33 @@ pub const SHADER_IMPORT_DEPTH: usize = 32;
 pub const SHADER_DECLARATIONS: usize = 2048;
 /// Operators and `else`s in one chain, where each open bracket counts as four.
 pub const SHADER_NESTING: usize = 256;
+/// Bytes in a font file.
+pub const FONT_BYTES: usize = 64 << 20;
+/// Bytes of one text that are shown.
+pub const TEXT_BYTES: usize = 1 << 16;
+/// Fonts that one text tries.
+pub const TEXT_FONTS: usize = 16;
+/// Samples a second in a recording.
+pub const AUDIO_RATES: std::ops::RangeInclusive<u32> = 1000..=384_000;
+/// Samples in each channel of a recording: 93 minutes at 48 kHz.
+pub const AUDIO_FRAMES: usize = 1 << 28;
+/// Keys in a ramp or a gradient.
+pub const RAMP_KEYS: usize = 64;
+/// Particles of one emitter. Past it, the oldest make room.
+pub const EMITTER_PARTICLES: usize = 1 << 20;
+/// Particles that all emitters together have room for.
+pub const PARTICLES: usize = 1 << 22;
+
+pub const SCRIPT_BYTES: usize = 4 << 20;
+/// Calls, returns and turns of loops, before a script must return or wait. The engine's functions count as several.
+pub const SCRIPT_STEPS: i64 = 20_000_000;
+/// Bytes that all scripts hold together.
+pub const SCRIPT_MEMORY: usize = 512 << 20;
+/// Nodes in a scene to which a script may add more.
+pub const SCRIPT_NODES: usize = 300_000;
+/// Timers and coroutines that wait.
+pub const SCRIPT_TASKS: usize = 200_000;
+/// Values in one table that a script hands to the engine.
+pub const SCRIPT_VALUES: usize = 1_000_000;
+/// Ticks in one play test: an hour.
+pub const TEST_TICKS: u64 = 216_000;

@@ -35,6 +35,8 @@ pub enum ProblemKind {
     StaleHandle,
     /// A shader does not compile or does not fit its mesh.
     Shader,
+    /// A script does not compile, or has raised an error.
+    Script,
     /// The system could not read or write.
     Io,
     /// The GPU, its driver or the window system failed.
@@ -136,7 +138,7 @@ impl Problem {
         self.0.file.as_deref()
     }
 
-    /// The line and column, both counted from 1.
+    /// The line and column, both counted from 1. The column is 0 where only the line is known.
     pub fn position(&self) -> Option<(u32, u32)> {
         self.0.position
     }
@@ -167,6 +169,7 @@ impl fmt::Display for Problem {
         // Names come from users' files; control characters in them must not reach a terminal.
         let plain = |text: &str| text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}");
         match (&self.0.file, self.0.position) {
+            (Some(file), Some((line, 0))) => write!(f, "{}:{line}: ", plain(file))?,
             (Some(file), Some((line, column))) => write!(f, "{}:{line}:{column}: ", plain(file))?,
             (Some(file), None) => write!(f, "{}: ", plain(file))?,
             (None, _) => {}

@@ -88,6 +88,8 @@ pub struct Batch {
     pub textures: Textures,
     pub state: RenderState,
     pub skinned: bool,
+    /// Whether its instances are emitters.
+    pub particles: bool,
     /// The names of the mesh and the shader, for messages.
     pub names: [Arc<str>; 2],
 }

@@ -4,16 +4,22 @@
 //! seen. It holds no node and no GPU object: the scene and the renderer know only this of each other.
 
 mod batch;
+mod emitters;
+mod hud;
 mod table;
+mod worlds;
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 pub use batch::{Batch, ByAddress, RenderState, Sampling, TextureBinding, TextureSource, Textures};
 use bytemuck::{Pod, Zeroable};
+pub use emitters::ShownEmitter;
 use glam::{Affine3A, Mat4, UVec2, Vec3, Vec4};
-use maquette_core::{BitSet, Bvh, Lens};
+pub use hud::{GlyphAtlas, HudFrame, HudQuad, HudRun, QuadKind};
+use maquette_core::{BitSet, Bvh, Lens, Pool};
 use maquette_format::{Environment, Light, Problem, Shader, Sky};
 pub use table::Table;
+pub use worlds::{PlacedWorld, SharedWorld, WorldStyle};
 
 /// One mesh in one place, as shaders read it.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -114,6 +120,14 @@ pub struct FrameData {
     pub batches: Vec<Option<Batch>>,
     /// Those that came or went since the renderer last cleared this.
     pub changed_batches: BitSet,
+    pub worlds: Pool<SharedWorld>,
+    /// By instance.
+    pub placed_worlds: BTreeMap<u32, PlacedWorld>,
+    /// Whether the next picture must have every chunk of the worlds, however long meshing them takes.
+    pub wants_everything: bool,
+
+    /// In order of instance.
+    pub emitters: Vec<ShownEmitter>,
 
     pub main_view: Option<View>,
     pub target_views: Vec<TargetView>,
@@ -122,6 +136,7 @@ pub struct FrameData {
     pub lights: Vec<PlacedLight>,
     /// Two ends for each line that game code draws.
     pub lines: Vec<LineEnd>,
+    pub hud: HudFrame,
     pub environment: Environment,
     pub sky: Option<ByAddress<Sky>>,
     /// Seconds, for shaders.
@@ -134,7 +149,11 @@ pub struct FrameData {
 pub struct Problems {
     told: foldhash::HashSet<u64>,
     waiting: Vec<Problem>,
+    /// Set by a tool that reports some of them itself. It removes those, and returns whether the rest are due.
+    pub sieve: Option<Sieve>,
 }
+
+type Sieve = Box<dyn Fn(&mut Vec<Problem>) -> bool + Send + Sync>;
 
 impl Problems {
     /// No more than this many are remembered, so that a game that keeps making new ones does not fill memory.
@@ -155,6 +174,8 @@ impl Problems {
     }
 
     pub fn take(&mut self) -> Vec<Problem> {
-        std::mem::take(&mut self.waiting)
+        let are_due =
+            !self.waiting.is_empty() && self.sieve.as_ref().is_none_or(|sieve| sieve(&mut self.waiting));
+        if are_due { std::mem::take(&mut self.waiting) } else { Vec::new() }
     }
 }

@@ -23,20 +23,56 @@
 
 pub use glam;
 pub use maquette_assets::{Asset, AssetKind, Assets, Preload};
+pub use maquette_audio::{Mixer, Voice};
 pub use maquette_core::{Bounds, Handle, Ray};
 pub use maquette_format::{
-    Animation, Antialias, Blend, Camera, Clip, ColorSpace, Construct, Cull, DebugView, Environment, Falloff,
-    Filter, Fog, Game, Image, Level, Light, LightKind, Material, Mesh, Model, Named, NodeDesc, Override,
-    Param, Problem, ProblemKind, Projection, Quality, Ref, Result, Severity, Shader, Shadows, Sky, Ssao,
-    Texture, Tonemap, Value, Window, Wrap,
+    Align, Anchor, Bar, Button, Fill, Flow, Font, HudImage, Label, Layout, Panel, Slider, Text,
 };
+pub use maquette_format::{
+    Animation, Antialias, Blend, Camera, Character, CharacterShape, Clip, ColorSpace, Construct, Cull,
+    DebugView, Environment, Falloff, Filter, Fog, Game, Image, Level, Light, LightKind, Material, Mesh,
+    Model, Named, NodeDesc, Override, Param, Problem, ProblemKind, Projection, Quality, Ref, Result,
+    Severity, Shader, Shadows, Sky, Ssao, Texture, Tonemap, Value, VoxelWorld, Window, Wrap,
+};
+pub use maquette_format::{
+    Audio, EmitterShape, Gradient, ParticleFacing, ParticleSpace, Particles, Ramp, Sound,
+};
+pub use maquette_format::{Axis, Body, BodyKind, Collider, ColliderShape, Follow};
+pub use maquette_format::{Behavior, Props, Script};
+pub use maquette_physics::{Contact, Moved, Physics, PhysicsEvent, PhysicsEventKind, Query};
 pub use maquette_render::{Backend, Stats};
 pub use maquette_runtime::{Engine, Input, Pick, Picture, TICK};
-pub use maquette_scene::{AnimationEvent, Animator, Hit, Node, Scene};
+pub use maquette_runtime::{Hud, HudEvent, HudEventKind, Rect};
+pub use maquette_scene::Ease;
+pub use maquette_scene::{AnimationEvent, Animator, Block, Hit, Node, Scene};
+pub use maquette_voxel::line as block_line;
+
+/// Has the engine run its nodes' Luau scripts at the end of each [tick](Engine::tick). [`run`] calls it. A program that
+/// calls neither links no Luau.
+///
+/// ```
+/// use maquette::{Engine, NodeDesc, Script};
+///
+/// let mut engine = Engine::new();
+/// maquette::use_scripts(&mut engine);
+/// let source = "return { update = function(self) self.node.position += vector.create(0, self.speed, 0) end }";
+/// let rise = engine.scene().assets().add("rise.luau", Script::new(source))?;
+/// let node = engine.scene().spawn(NodeDesc::new().script(&rise).prop("speed", 2))?;
+/// engine.tick();
+/// assert_eq!(engine.scene().world_position(node).unwrap().y, 2.0);
+/// # Ok::<(), maquette::Problem>(())
+/// ```
+pub fn use_scripts(engine: &mut Engine) {
+    maquette_script::Scripts::of(engine);
+}
 
 /// Shows the engine's scene in a window with the game's name and settings, and calls `update` once a tick, until
 /// the window is closed, the game [quits](Engine::quit) or `update` fails. Problems that do not stop the game
 /// are written to standard error. A program can call it once, from its main thread.
+///
+/// The run gets a new [seed](Engine::seed) and the real [clock](Engine::clock), and is
+/// [recorded](Engine::record) in the game's [data folder](Engine::use_data_folder_of). If the engine is
+/// [replaying](Engine::replay), the window closes when that ends.
 ///
 /// ```no_run
 /// use maquette::{Engine, Game, NodeDesc, glam::Quat};
@@ -54,5 +90,7 @@ pub fn run(
     game: &Game,
     mut update: impl FnMut(&mut Engine) -> Result<()>,
 ) -> Result<()> {
-    maquette_window::run(engine, game, &Default::default(), &mut update)
+    use_scripts(engine);
+    let outcome = maquette_window::run(engine, game, &Default::default(), &mut update);
+    outcome.and(engine.finish_recording())
 }

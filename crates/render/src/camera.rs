@@ -175,6 +175,7 @@ impl CameraRenderer {
         let started = frame.caches.timer.start();
         let detail = Detail::new(camera.view, camera.size.y, camera.environment.lod_error);
         self.lists.clear();
+        self.batches.worlds.bind(frame, data, camera.view.world_from_view.translation)?;
         let (deferred, forward, visible) =
             self.lists.for_camera(data, &self.batches, camera.view, camera.aspect, &detail);
         frame.stats.visible = visible as u64;
@@ -185,7 +186,7 @@ impl CameraRenderer {
         self.shadow_draws.clear();
         for shadow in &self.lights.shadow_views {
             self.views.push(own.projected_by(shadow.clip_from_relative));
-            self.shadow_draws.push(self.lists.for_shadow(data, &self.batches, &shadow.casters, &detail));
+            self.shadow_draws.push(self.lists.for_shadow(data, &self.batches, shadow, &detail));
         }
         frame.caches.timer.spent("cull", started);
 

@@ -2,23 +2,40 @@
 
 use std::ops::Range;
 
-use glam::{Vec3A, Vec4Swizzles};
-use maquette_core::{BitSet, Bounds, Frustum, Lens};
+use glam::{Vec2, Vec3A, Vec4Swizzles};
+use maquette_core::{BitSet, Bounds, Frustum, Lens, Overlap};
 use maquette_format::{Result, Topology};
 use maquette_frame::{FrameData, InstanceRow, Table, View};
+use maquette_voxel::Opacity;
 
 use crate::{
     Gpu, Stats,
+    lights::ShadowView,
     recorder::Recorder,
     resources::{Batches, GpuBatch, GrowingBuffer, MAX_LODS},
+    voxels::{Layer, Runs, Viewer},
 };
 
-/// The instances that can share a draw: a batch, mirrored or not, at one level of detail.
+/// Metres from a lamp to the corners of its shadow maps' near planes, at most.
+const LAMP_CLIPS_WITHIN: f32 = 0.15;
+
+/// The instances that can share a draw: a batch, mirrored or not, at one level of detail. Or a layer of a voxel
+/// world, whose instances are runs of quads.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Bucket(u32);
 
 impl Bucket {
     const PER_BATCH: u32 = 2 * MAX_LODS as u32;
+    const LAYERS: u32 = 1 << 31;
+
+    fn of_layer(layer: Layer) -> Self {
+        Self(Self::LAYERS | layer.instance << 2 | layer.opacity as u32)
+    }
+
+    fn layer(self) -> Option<Layer> {
+        let number = self.0.checked_sub(Self::LAYERS)?;
+        Some(Layer { instance: number >> 2, opacity: Opacity::ALL[number as usize & 3] })
+    }
 
     fn new(batch: u32, mirrored: bool, lod: usize) -> Self {
         Self(batch * Self::PER_BATCH + lod as u32 * 2 + u32::from(mirrored))
@@ -33,7 +50,7 @@ impl Bucket {
     }
 
     fn mirrored(self) -> bool {
-        self.0 & 1 != 0
+        self.0 & (Self::LAYERS | 1) == 1
     }
 }
 
@@ -79,6 +96,7 @@ pub struct DrawLists {
     /// Each draw's instances, which shaders get as their one vertex attribute.
     instances: Vec<u32>,
     buffer: GrowingBuffer,
+    runs: Runs,
     /// The stale pages of the instance table that these draws read.
     pub seen_pages: BitSet,
     found: Vec<(Bucket, u32)>,
@@ -95,6 +113,7 @@ impl DrawLists {
             draws: Vec::new(),
             instances: Vec::new(),
             buffer: GrowingBuffer::new(gpu, "lists of instances", wgpu::BufferUsages::VERTEX),
+            runs: Runs::default(),
             seen_pages: BitSet::default(),
             found: Vec::new(),
             sorted: Vec::new(),
@@ -106,6 +125,7 @@ impl DrawLists {
     pub fn clear(&mut self) {
         self.draws.clear();
         self.instances.clear();
+        self.runs.clear();
         self.seen_pages.clear();
     }
 
@@ -117,7 +137,7 @@ impl DrawLists {
         seen_pages: &mut BitSet,
         mut found: impl FnMut(&GpuBatch, Bucket, u32, &Bounds),
     ) {
-        let FrameData { bvh, keys, instances, .. } = data;
+        let FrameData { bvh, keys, instances, emitters, .. } = data;
         let any_stale = !instances.stale_pages.is_empty();
         bvh.cull(frustum, |instance, bounds| {
             let key = keys[instance as usize];
@@ -130,6 +150,16 @@ impl DrawLists {
                 seen_pages.insert(page);
             }
         });
+        for emitter in emitters.iter().filter(|emitter| frustum.overlap(&emitter.bounds) != Overlap::Outside)
+        {
+            let (instance, key) = (emitter.instance, keys[emitter.instance as usize]);
+            let Some(batch) = batches.get(key.batch()) else { continue };
+            found(batch, Bucket::new(key.batch(), false, 0), instance, &emitter.bounds);
+            let page = instance as usize / Table::<InstanceRow>::PAGE;
+            if instances.stale_pages.remove(page) {
+                seen_pages.insert(page);
+            }
+        }
     }
 
     /// What a camera sees: the draws for the G-buffer, those for the forward pass, and how many meshes they hold.
@@ -165,23 +195,60 @@ impl DrawLists {
                 }
             },
         );
-        let count = self.found.len() + self.sorted.len();
-        (self.group_found(batches), self.order_sorted(), count)
+        let meshes = self.found.len() + self.sorted.len();
+        let first = self.group_found(batches).start;
+
+        let has_perspective = matches!(view.lens, Lens::Perspective { .. });
+        let near_corner = view.lens.view_point(aspect, Vec2::ONE, view.lens.near());
+        let viewer = Viewer {
+            frustum: &frustum,
+            source: if has_perspective { eye.extend(1.0) } else { (-forward).extend(0.0) },
+            clipped_within: (view.culling && has_perspective).then(|| near_corner.length()),
+            is_light: false,
+        };
+        let chunks = self.runs.cull(
+            (&batches.worlds, data),
+            &viewer,
+            |layer, instances| self.draws.push(Draw { bucket: Bucket::of_layer(layer), instances }),
+            |layer, middle, state, chunk| {
+                self.sorted.push((
+                    !state.depth_test,
+                    (middle - eye).dot(forward),
+                    Bucket::of_layer(layer),
+                    chunk,
+                ));
+            },
+        );
+        (first..self.draws.len(), self.order_sorted(), meshes + chunks)
     }
 
     pub fn for_shadow(
         &mut self,
         data: &mut FrameData,
         batches: &Batches,
-        frustum: &Frustum,
+        view: &ShadowView,
         detail: &Detail,
     ) -> Draws {
-        Self::cull(data, batches, (frustum, detail), &mut self.seen_pages, |batch, bucket, instance, _| {
-            if batch.shadow_pipeline.is_some() {
-                self.found.push((bucket, instance));
-            }
-        });
-        self.group_found(batches)
+        Self::cull(
+            data,
+            batches,
+            (&view.casters, detail),
+            &mut self.seen_pages,
+            |batch, bucket, instance, _| {
+                if batch.shadow_pipeline.is_some() {
+                    self.found.push((bucket, instance));
+                }
+            },
+        );
+        let first = self.group_found(batches).start;
+        let clipped_within = Some(LAMP_CLIPS_WITHIN * view.source.w);
+        self.runs.cull(
+            (&batches.worlds, data),
+            &Viewer { frustum: &view.casters, source: view.source, clipped_within, is_light: true },
+            |layer, instances| self.draws.push(Draw { bucket: Bucket::of_layer(layer), instances }),
+            |_, _, _, _| {},
+        );
+        first..self.draws.len()
     }
 
     /// A counting sort of `found` into one draw for each bucket.
@@ -218,6 +285,12 @@ impl DrawLists {
         self.sorted.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)).then(a.3.cmp(&b.3)));
         let first = self.draws.len();
         for run in self.sorted.chunk_by(|a, b| a.2 == b.2) {
+            if run[0].2.layer().is_some() {
+                let start = self.runs.len();
+                run.iter().for_each(|entry| self.runs.release(entry.3));
+                self.draws.push(Draw { bucket: run[0].2, instances: start..self.runs.len() });
+                continue;
+            }
             let start = self.instances.len() as u32;
             self.instances.extend(run.iter().map(|entry| entry.3));
             self.draws.push(Draw { bucket: run[0].2, instances: start..self.instances.len() as u32 });
@@ -231,6 +304,7 @@ impl DrawLists {
         for draw in self.draws.iter().filter(|draw| draw.bucket.mirrored()) {
             batches.allow_mirroring(frame.gpu, frame.layouts, data, draw.bucket.batch())?;
         }
+        self.runs.upload(frame)?;
         frame.fill(&mut self.buffer, &self.instances).map(drop)
     }
 
@@ -246,11 +320,18 @@ impl DrawLists {
         fn changes<T: PartialEq>(bound: &mut Option<T>, wanted: T) -> bool {
             bound.replace(wanted).as_ref() != bound.as_ref()
         }
-        pass.set_vertex_buffer(0, self.buffer.buffer.slice(..));
         let (mut bound_pipeline, mut bound_textures, mut vertex_page, mut index_page) =
             (None, None, None, None);
         for Draw { bucket, instances } in &self.draws[draws] {
+            if let Some(layer) = bucket.layer() {
+                self.runs.record(pass, &batches.worlds, (layer, instances.clone()), as_shadows, stats);
+                (bound_pipeline, bound_textures, vertex_page, index_page) = (None, None, None, None);
+                continue;
+            }
             let Some(batch) = batches.get(bucket.batch()) else { continue };
+            if bound_pipeline.is_none() {
+                pass.set_vertex_buffer(0, self.buffer.buffer.slice(..));
+            }
             let pipeline = batch.shadow_pipeline.as_ref().filter(|_| as_shadows).unwrap_or(&batch.pipeline);
             let (mesh, indices) = (&batch.mesh, batch.mesh.indices(bucket.mirrored()));
             if changes(&mut bound_pipeline, pipeline) {
@@ -267,6 +348,12 @@ impl DrawLists {
                     batches.geometry.page(indices.page).buffer.slice(..),
                     wgpu::IndexFormat::Uint32,
                 );
+            }
+            if batch.is_particles {
+                let listed =
+                    (instances.start, &self.instances[instances.start as usize..instances.end as usize]);
+                crate::particles::record(pass, listed, &batches.emitters, indices.start, stats);
+                continue;
             }
             let (corners, _) = &mesh.lods[bucket.lod()];
             pass.draw_indexed(

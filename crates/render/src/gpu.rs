@@ -62,6 +62,8 @@ impl Gpu {
             max_texture_dimension_2d: offered
                 .max_texture_dimension_2d
                 .min(maquette_format::limits::IMAGE_SIDE),
+            // Blended voxels read their atlas besides all that a mesh may.
+            max_sampled_textures_per_shader_stage: offered.max_sampled_textures_per_shader_stage.min(17),
             max_inter_stage_shader_variables: offered.max_inter_stage_shader_variables.min(20),
             ..Default::default()
         };

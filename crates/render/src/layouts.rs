@@ -3,7 +3,7 @@
 //! | group | meshes | full-screen passes |
 //! | --- | --- | --- |
 //! | 0 | the view and the tables | the same |
-//! | 1 | a page of geometry | earlier passes' pictures |
+//! | 1 | a page of geometry, or a world's quads | earlier passes' pictures |
 //! | 2 | the material's textures | the same, for post-process materials |
 //! | 3 | lights, in the forward pass | lights |
 
@@ -20,6 +20,7 @@ pub const DISPLAY: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 pub struct Layouts {
     pub view: wgpu::BindGroupLayout,
     pub geometry: wgpu::BindGroupLayout,
+    pub quads: wgpu::BindGroupLayout,
     pub inputs: wgpu::BindGroupLayout,
     /// By the number of textures.
     pub textures: Vec<wgpu::BindGroupLayout>,
@@ -74,7 +75,15 @@ impl Layouts {
             texture(filterable, TextureViewDimension::Cube),
             sampler,
         ];
+        let quads = [
+            entry(0, wgpu::ShaderStages::VERTEX, storage),
+            entry(1, both, uniform(true)),
+            entry(2, wgpu::ShaderStages::VERTEX, table),
+            entry(3, fragment, color),
+            entry(4, fragment, sampler),
+        ];
         Self {
+            quads: make("quads", &quads),
             view: make("view", &view),
             geometry: layout("geometry", wgpu::ShaderStages::VERTEX, &[storage]),
             inputs: layout("inputs", fragment, &[color, color, table, depth, sampler]),

@@ -5,6 +5,7 @@ mod draw_list;
 mod gpu;
 mod layouts;
 mod lights;
+mod particles;
 mod passes;
 mod readback;
 mod recorder;
@@ -14,11 +15,12 @@ mod shaders;
 mod surface;
 mod timer;
 mod uniforms;
+mod voxels;
 
 use camera::CameraRenderer;
 use glam::UVec2;
 pub use gpu::{Backend, Gpu};
-pub use layouts::{DISPLAY, HDR};
+pub use layouts::{DEPTH, DISPLAY, GBUFFER, HDR};
 use maquette_format::{DebugView, Problem, ProblemKind, Result};
 use maquette_frame::{FrameData, View};
 pub use passes::pick::{PickAnswer, Picked};
@@ -26,12 +28,13 @@ use passes::{lines::Lines, overlay::Overlay, pick::Picker};
 use recorder::{Caches, Recorder};
 pub use resources::Target;
 pub use timer::PassTime;
+pub use voxels::StandIn;
 
 /// What the last frame took, and what the GPU holds.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 #[non_exhaustive]
 pub struct Stats {
-    /// The meshes that passed the main camera's culling.
+    /// The meshes and voxel chunks that passed the main camera's culling.
     pub visible: u64,
     /// In all passes.
     pub draw_calls: u64,
@@ -45,6 +48,10 @@ pub struct Stats {
     pub images: u64,
     /// Pipelines built since the start.
     pub pipelines: u64,
+    /// Of the geometry of voxel worlds on the GPU.
+    pub voxel_bytes: u64,
+    /// Chunks of voxel worlds that later frames will fill in.
+    pub waiting_chunks: u64,
 }
 
 pub struct Renderer {
@@ -54,6 +61,7 @@ pub struct Renderer {
     camera: CameraRenderer,
     picker: Picker,
     lines: Lines,
+    hud: Option<passes::hud::HudPass>,
     overlay: Overlay,
     last_size: UVec2,
 }
@@ -66,6 +74,7 @@ impl Renderer {
             camera: CameraRenderer::new(&gpu)?,
             picker: Picker::default(),
             lines: Lines::new(&gpu),
+            hud: None,
             overlay: Overlay::new(&gpu),
             last_size: UVec2::ZERO,
             gpu,
@@ -95,6 +104,7 @@ impl Renderer {
         self.camera.batches.sync(&self.gpu, &self.layouts, data, needs_shadows);
         self.camera.post_textures.clear();
         let drawn = self.camera.tables.sync(&mut frame, data).and_then(|()| {
+            self.camera.batches.sync_worlds(&mut frame, data, view.world_from_view.translation)?;
             for index in 0..data.target_views.len() {
                 let (name, view) =
                     (data.target_views[index].name.clone(), data.target_views[index].view.clone());
@@ -123,6 +133,13 @@ impl Renderer {
                 output,
             )?;
             self.lines.record(&mut frame, data, view, &gbuffer, output)?;
+            passes::hud::record(
+                &mut self.hud,
+                &mut frame,
+                (data, &mut self.camera.batches),
+                &gbuffer,
+                output,
+            )?;
             if environment.overlay { self.overlay.record(&mut frame, output) } else { Ok(()) }
         });
         // Submitted even after a failure, because the tables count what was recorded as sent.
@@ -132,13 +149,24 @@ impl Renderer {
 
         let batches = &mut self.camera.batches;
         batches.sweep();
-        let pipelines = (batches.pipelines.built + self.caches.pipeline_count()) as u64;
+        let for_hud = self.hud.as_ref().map_or(0, passes::hud::HudPass::pipeline_count);
+        let pipelines = (batches.pipelines.built + self.caches.pipeline_count() + for_hud) as u64;
+        let (voxel_bytes, waiting_chunks) = batches.worlds.totals();
         Ok(Stats {
+            voxel_bytes,
+            waiting_chunks,
             meshes: batches.geometry.count() as u64,
             images: batches.images.count() as u64,
             pipelines,
             ..stats
         })
+    }
+
+    /// For a benchmark's own way of drawing cubes, in place of worlds' merged quads in the G-buffer. `make` gets the
+    /// layout of group 0, and the WGSL that declares it and packs a sample.
+    pub fn stand_in_for_cubes(&mut self, make: impl FnOnce(&Gpu, &wgpu::BindGroupLayout, &str) -> StandIn) {
+        let shared = [shaders::VIEW, shaders::SAMPLE].concat();
+        self.camera.batches.worlds.stand_in = Some(make(&self.gpu, &self.layouts.view, &shared));
     }
 
     fn check_size(&self, size: UVec2) -> Result<()> {

@@ -88,7 +88,7 @@ pub struct SceneUniform {
     /// From a position to the first sun's axes.
     pub sun_from_relative: Mat4,
     /// For each cascade, from the sun's axes to its map's coordinates and depth: a scale, with the metres in one
-    /// texel last, and an offset.
+    /// texel last, and an offset, with the metres over which it fades out last.
     pub cascade_scales: [Vec4; 4],
     pub cascade_offsets: [Vec4; 4],
     pub cascade_ends: Vec4,

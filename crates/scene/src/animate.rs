@@ -68,6 +68,7 @@ impl Scene {
     /// The rigging, for a change to what it plays.
     pub(crate) fn wake(&mut self, holder: u32) -> Option<&mut Rigging> {
         self.rig(holder)?.is_stale = true;
+        self.digests.stir(holder);
         self.playing.insert(holder as usize);
         self.unposed.insert(holder as usize);
         self.nodes[holder].rigging_mut()
@@ -99,12 +100,14 @@ impl Scene {
         self.nodes[holder].desc.animation.iter_mut().for_each(|animation| animation.time = time);
     }
 
-    /// Moves every clip on.
+    /// Moves every tween and clip on.
     #[doc(hidden)]
     pub fn advance(&mut self, seconds: f32) {
+        self.advance_tweens(seconds);
         self.animation_events.clear();
         let mut idle = Vec::new();
         for slot in self.playing.iter() {
+            self.digests.stir(slot as u32);
             let handle = self.nodes.handle(slot as u32);
             let Node { model, desc, .. } = &mut self.nodes[slot as u32];
             let Some(ModelInstance { shared, rigging: Some(Rigging { animator, is_stale, .. }), .. }) =
@@ -133,6 +136,17 @@ impl Scene {
             }
         }
         idle.into_iter().for_each(|slot| _ = self.playing.remove(slot));
+        self.pose_readable_models();
+    }
+
+    /// Does the part of an update that game code could notice, so that it does not matter whether a frame follows.
+    #[doc(hidden)]
+    pub fn settle(&mut self) {
+        self.take_replaced_assets();
+        self.pose_readable_models();
+    }
+
+    fn pose_readable_models(&mut self) {
         self.pose_models_where(|shared, rigging| {
             shared.any_part_takes_pose
                 || !rigging.followers.is_empty()
@@ -166,7 +180,15 @@ impl Scene {
     pub(crate) fn follow_joint(&mut self, slot: u32) {
         if let Some((name, parent)) = self.nodes[slot].desc.joint.as_ref().zip(self.tree.parent(slot)) {
             match self.shared_model(parent).and_then(|shared| shared.joint(name)) {
-                Ok(_) => self.rig(parent).into_iter().for_each(|rigging| _ = rigging.followers.insert(slot)),
+                // Until now, the pose was current only if a frame had been drawn.
+                Ok(_) => {
+                    if self
+                        .rig(parent)
+                        .is_some_and(|rigging| rigging.followers.insert(slot) && rigging.is_stale)
+                    {
+                        self.pose_model(parent);
+                    }
+                }
                 Err(problem) => self.frame.problems.report(problem.within(self.nodes[slot].label())),
             }
         }

@@ -7,12 +7,22 @@ use maquette_core::Handle;
 
 use crate::{Node, Scene};
 
+/// Slots under words, by serial.
+type Lists = HashMap<String, BTreeMap<u64, u32>>;
+
+fn unlist(lists: &mut Lists, word: &str, serial: u64) {
+    if lists.get_mut(word).is_some_and(|list| list.remove(&serial).is_some() && list.is_empty()) {
+        lists.remove(word);
+    }
+}
+
 #[derive(Default)]
 pub struct Directory {
     /// Of the level's own nodes.
     ids: HashMap<Box<str>, u32>,
-    /// The slots of the nodes that have a name, by serial. Objects inside models are not listed.
-    names: HashMap<String, BTreeMap<u64, u32>>,
+    /// The slots of the nodes that have a name, without the objects inside models.
+    names: Lists,
+    tags: Lists,
 }
 
 impl Directory {
@@ -20,19 +30,20 @@ impl Directory {
         self.ids.insert(id.into(), slot);
     }
 
+    /// Lists the node's name and tags.
     pub fn list_name(&mut self, node: &Node, slot: u32) {
         if !node.desc.name.is_empty() && node.part_of.is_none() {
             self.names.entry(node.desc.name.clone()).or_default().insert(node.serial, slot);
         }
+        node.desc
+            .tags
+            .iter()
+            .for_each(|tag| _ = self.tags.entry(tag.clone()).or_default().insert(node.serial, slot));
     }
 
     pub fn forget_name(&mut self, node: &Node) {
-        if let Some(namesakes) = self.names.get_mut(&node.desc.name) {
-            namesakes.remove(&node.serial);
-            if namesakes.is_empty() {
-                self.names.remove(&node.desc.name);
-            }
-        }
+        unlist(&mut self.names, &node.desc.name, node.serial);
+        node.desc.tags.iter().for_each(|tag| unlist(&mut self.tags, tag, node.serial));
     }
 
     pub fn forget(&mut self, node: &Node, slot: u32) {
@@ -52,19 +63,29 @@ impl Scene {
     /// model or construct too.
     pub fn find(&self, path: &str) -> Option<Handle<Node>> {
         // Names may hold slashes themselves, so each way of cutting the path is tried, the whole of it first.
-        let below = |root: u32, path: &str| {
-            let step = |root: u32, name: &str| {
-                let is_called = |node: &Node| node.id.as_deref() == Some(name) || node.desc.name == name;
-                self.tree.subtree(root).skip(1).find(|&slot| is_called(&self.nodes[slot]))
-            };
-            step(root, path).or_else(|| path.split('/').try_fold(root, step))
-        };
         let mut cuts = path.rmatch_indices('/').map(|(at, _)| (&path[..at], &path[at + 1..]));
-        let slot = self
-            .directory
-            .find(path)
-            .or_else(|| cuts.find_map(|(top, rest)| below(self.directory.find(top)?, rest)));
-        slot.map(|slot| self.nodes.handle(slot))
+        let top = |path| self.directory.find(path).map(|slot| self.nodes.handle(slot));
+        top(path).or_else(|| cuts.find_map(|(first, rest)| self.find_below(top(first)?, rest)))
+    }
+
+    /// The first node at any depth below `root` with this id or name; `"lamp/bulb"` goes on from there.
+    pub fn find_below(&self, root: Handle<Node>, path: &str) -> Option<Handle<Node>> {
+        let step = |root: u32, name: &str| {
+            let is_called = |node: &Node| node.id.as_deref() == Some(name) || node.desc.name == name;
+            self.tree.subtree(root).skip(1).find(|&slot| is_called(&self.nodes[slot]))
+        };
+        let root = self.slot(root).ok()?;
+        step(root, path).or_else(|| path.split('/').try_fold(root, step)).map(|slot| self.nodes.handle(slot))
+    }
+
+    /// The nodes whose `tags` have this one, oldest first.
+    pub fn tagged(&self, tag: &str) -> impl Iterator<Item = Handle<Node>> + use<'_> {
+        self.directory
+            .tags
+            .get(tag)
+            .into_iter()
+            .flat_map(BTreeMap::values)
+            .map(|&slot| self.nodes.handle(slot))
     }
 
     /// A node's key in its level or its construct; spawned nodes have none.

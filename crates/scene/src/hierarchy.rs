@@ -15,8 +15,8 @@ fn check_depth(deepest: usize) -> Result<()> {
 }
 
 impl Scene {
-    /// Makes a node without a parent. A missing mesh, model or construct is an error; a missing material or image draws as a
-    /// placeholder and is reported by [`take_problems`](Self::take_problems).
+    /// Makes a node without a parent. A missing mesh, model, world or construct is an error; a missing material or
+    /// image draws as a placeholder and is reported by [`take_problems`](Self::take_problems).
     pub fn spawn(&mut self, desc: NodeDesc) -> Result<Handle<Node>> {
         self.add_node(None, desc).map(|slot| self.nodes.handle(slot))
     }
@@ -44,6 +44,7 @@ impl Scene {
             desc: NodeDesc::new(),
             id: None,
             serial: self.nodes_made,
+            written_at: u32::MAX,
             inherited: Inherited::NOTHING,
             needs_dressing: false,
             part_of,
@@ -56,6 +57,8 @@ impl Scene {
         };
         let slot = self.nodes.insert(node).slot();
         self.tree.reset(slot);
+        self.digests.edit(slot);
+        self.trails.snap(slot);
         parent.into_iter().for_each(|parent| self.tree.link(slot, parent));
         self.transforms.insert(slot, parent, Affine3A::IDENTITY);
         self.undress(slot);
@@ -76,6 +79,9 @@ impl Scene {
             self.tree.unlink(root);
             let doomed: Vec<_> = self.tree.subtree(root).collect();
             for slot in doomed.into_iter().rev() {
+                self.touch(slot, None);
+                self.digests.edit(slot);
+                self.tracking.forget(slot);
                 let (_, instances) = self.transforms.remove(slot);
                 self.drawing.remove(instances, |_| true, &mut self.frame);
                 let node = self.nodes.remove(slot).expect("nodes in the tree are live");
@@ -85,6 +91,8 @@ impl Scene {
                 self.playing.remove(slot as usize);
                 self.unposed.remove(slot as usize);
                 self.cameras.remove(slot, &mut self.drawing.looks, &mut self.frame);
+                self.emitters.remove(slot, &mut self.drawing, &mut self.frame);
+                roots.extend(self.release_world(slot));
                 if let Some(model) = node.model {
                     roots.extend(model.release(&mut self.frame));
                 }
@@ -118,6 +126,8 @@ impl Scene {
             self.transforms.set_passenger(below, instances);
         }
         self.follow_joint(slot);
+        self.trails.snap(slot);
+        self.track_under_new_parent(slot);
         self.undress(slot);
         Ok(())
     }
@@ -132,6 +142,12 @@ impl Scene {
             .into_iter()
             .flat_map(|slot| self.tree.children(slot))
             .map(|child| self.nodes.handle(child))
+    }
+
+    /// Sorts siblings as their level or construct writes them now, and spawned ones after those by age.
+    #[doc(hidden)]
+    pub fn rank(&self, node: Handle<Node>) -> Option<(u32, u64)> {
+        self.nodes.get(node).map(|node| (node.written_at, node.serial))
     }
 
     pub(crate) fn roots(&self) -> Vec<Handle<Node>> {

@@ -55,6 +55,11 @@ impl Scene {
         self.level = Some(level);
     }
 
+    /// The level that was loaded last, as a path from `assets/`.
+    pub fn level_name(&self) -> Option<&str> {
+        self.level.as_ref().map(|level| level.asset.name())
+    }
+
     /// Removes every node.
     pub fn clear(&mut self) {
         self.level = None;

@@ -5,7 +5,10 @@
 
 mod animate;
 mod animator;
+mod blend;
+mod cloning;
 mod construct;
+mod digest;
 mod draw;
 mod find;
 mod hierarchy;
@@ -16,14 +19,19 @@ mod model_cache;
 mod morphs;
 mod node;
 mod params;
+mod particles;
 mod placement;
 mod properties;
 mod rays;
 mod reload;
+mod tracking;
 mod transforms;
 mod tree;
+mod tweens;
 mod update;
 mod views;
+mod voxels;
+mod watch;
 
 pub use animate::AnimationEvent;
 pub use animator::Animator;
@@ -33,6 +41,9 @@ use maquette_format::{Problem, ProblemKind, Result, Sky};
 use maquette_frame::FrameData;
 pub use node::Node;
 pub use rays::Hit;
+pub use tweens::Ease;
+pub use voxels::Block;
+pub use watch::Watcher;
 
 /// The nodes of a running game, and its environment.
 ///
@@ -46,6 +57,8 @@ pub struct Scene {
     drawing: draw::Drawing,
     models: model_cache::ModelCache,
     cameras: views::Cameras,
+    emitters: particles::Emitters,
+    worlds: voxels::Worlds,
     lights: BitSet,
     /// Nodes whose model's clips are moving.
     playing: BitSet,
@@ -59,6 +72,11 @@ pub struct Scene {
     part_count: usize,
     level: Option<level::LoadedLevel>,
     sky: Option<Asset<Sky>>,
+    tweens: tweens::Tweens,
+    watches: Vec<watch::Watch>,
+    tracking: tracking::Tracking,
+    digests: digest::Digests,
+    trails: blend::Trails,
     assets: Assets,
     frame: FrameData,
 }
@@ -74,7 +92,7 @@ impl Scene {
         self.nodes.get(node).is_some()
     }
 
-    /// How many nodes there are, without the objects inside models.
+    /// How many nodes there are, without the objects inside models and the markers of voxel worlds.
     pub fn node_count(&self) -> usize {
         self.nodes.len() - self.part_count
     }
@@ -82,6 +100,12 @@ impl Scene {
     /// The errors and warnings met since the last call that did not stop the game, each given once.
     pub fn take_problems(&mut self) -> Vec<Problem> {
         self.frame.problems.take()
+    }
+
+    /// Queues a problem for [`take_problems`](Self::take_problems), unless the same one has been before.
+    #[doc(hidden)]
+    pub fn report(&mut self, problem: Problem) {
+        self.frame.problems.report(problem);
     }
 
     /// What the renderer draws, as of the last [`update`](Self::update).

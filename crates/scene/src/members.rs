@@ -78,6 +78,7 @@ impl Scene {
                     member.node = Some(self.nodes.handle(slot));
                 }
                 let Some(handle) = member.node.filter(|&handle| self.contains(handle)) else { return Ok(()) };
+                self.nodes[handle.slot()].written_at = list.len() as u32;
                 let given = match (member.lags_at.take(), was) {
                     (Some(given), _) => *given,
                     (None, Some(was)) => was.properties.overridden(&was.id, &old_overrides).into_owned(),
@@ -105,7 +106,7 @@ impl Scene {
             return Ok(());
         }
         let mut desc = self.nodes[slot].desc.clone();
-        desc.follow(old, new);
+        Property::follow(&mut desc, old, new);
         self.apply(slot, desc)
     }
 

@@ -4,10 +4,17 @@ use std::{borrow::Cow, sync::Arc};
 
 use maquette_assets::Asset;
 use maquette_core::Handle;
-use maquette_format::{Model, Named, NodeDesc, Override, Problem, ProblemKind, Result, limits, nearest_name};
+use maquette_format::{
+    AssetName, Model, Named, NodeDesc, Override, Problem, ProblemKind, Result, limits, nearest_name,
+};
 use maquette_frame::FrameData;
 
-use crate::{Node, Scene, animate::Rigging, draw::load_material, model_cache::SharedModel};
+use crate::{
+    Node, Scene,
+    animate::Rigging,
+    draw::{MaterialStack, load_material},
+    model_cache::SharedModel,
+};
 
 pub struct ModelInstance {
     pub shared: Arc<SharedModel>,
@@ -60,6 +67,7 @@ impl Scene {
     /// Where the node had another version of the same model, or other overrides, its objects keep their handles
     /// by name and its clips play on.
     pub(crate) fn set_model(&mut self, holder: u32, shared: Option<Arc<SharedModel>>) -> Result<()> {
+        self.tracking.stir(holder);
         let mut old = self.nodes[holder].model.take();
         if let Some(shared) = shared {
             let mut same = old.as_deref_mut().filter(|old| old.shared.asset == shared.asset);
@@ -83,11 +91,45 @@ impl Scene {
         let Some(mut animator) = old.rigging.as_mut().map(|old| std::mem::take(&mut old.animator)) else {
             return;
         };
+        let mut stopped = Vec::new();
         animator.rebind(&old.shared.rig, &shared.rig, |bound| {
             let name = old.shared.asset_of(bound)?;
+            let part = AssetName::new(name.name());
+            // It is still loaded, though its file no longer has it.
+            if old.shared.model.clips.contains(&part) && !shared.model.clips.contains(&part) {
+                // A clip that `animation` names is looked up again, with an error of its own.
+                let (clip, animation) =
+                    (old.shared.clip_name(bound), self.nodes[holder].desc.animation.as_ref());
+                if animation.is_none_or(|named| named.clip != clip && !named.clip.starts_with('@')) {
+                    let cause = format!("it no longer has the clip {clip:?}, which stops");
+                    let problem = Problem::new(
+                        ProblemKind::NotFound,
+                        cause,
+                        "play another, or export it with that clip",
+                    );
+                    self.frame.problems.report(problem.warning().in_file(shared.asset.name()));
+                }
+                stopped.push(bound.clone());
+                return None;
+            }
             shared.clip(name.name(), &mut self.assets, &mut self.frame.problems).ok()
         });
         self.wake(holder).expect("the node has a model").animator = animator;
+        let moved = stopped.iter().flat_map(|bound| &bound.clip().curves);
+        moved
+            .filter_map(|curve| shared.rig.find(&curve.node))
+            .for_each(|index| self.rest_part(holder, index));
+    }
+
+    /// Puts an object back where the model and the overrides have it.
+    fn rest_part(&mut self, holder: u32, index: usize) {
+        let rest =
+            self.nodes[holder].model.as_ref().and_then(|model| Some(model.written(index)?.transform()));
+        if let Some((part, rest)) = self.part(holder, index).zip(rest) {
+            _ = self.edit(self.nodes.handle(part), |desc| {
+                (desc.position, desc.rotation, desc.scale) = (rest.position, rest.rotation, rest.scale);
+            });
+        }
     }
 
     pub(crate) fn part(&self, holder: u32, index: usize) -> Option<u32> {
@@ -137,6 +179,9 @@ impl Scene {
             self.follow_desc(slot, &given, &part.desc)?;
         }
 
+        if wanted.mesh.is_some() && self.nodes[slot].desc.mesh.is_some() {
+            return Ok(());
+        }
         let palette = source.skin.and_then(|skin| {
             let rigging = self.rig(holder)?;
             rigging.skinned_parts.push(handle);
@@ -157,12 +202,35 @@ impl Scene {
         Ok(())
     }
 
-    /// Gives the model's meshes the materials that the node's `materials` put in their slots.
+    /// Gives the model's meshes the materials that the node's `materials`, and then each object's, put in their slots.
     pub(crate) fn fill_slots(&mut self, holder: u32) {
-        let node = &self.nodes[holder];
-        let Some(shared) = node.model.as_ref().map(|model| model.shared.clone()) else { return };
-        let mut stacks = shared.slots.clone();
-        for (name, material) in node.desc.materials.iter() {
+        let Some(shared) = self.nodes[holder].model.as_ref().map(|model| model.shared.clone()) else {
+            return;
+        };
+        let stacks = self.replace_slots(holder, &shared, &shared.slots);
+        let parts: Vec<_> = (0..shared.parts.len()).filter_map(|index| self.part(holder, index)).collect();
+        for part in parts {
+            let desc = &self.nodes[part].desc;
+            let has_own = !desc.materials.is_empty() && desc.model.is_none();
+            let own = has_own.then(|| self.replace_slots(part, &shared, &stacks));
+            for instance in self.instances_of(part).collect::<Vec<_>>() {
+                if let Some((slot, stack)) = &mut self.drawing.instances[instance].slot {
+                    *stack = own.as_ref().unwrap_or(&stacks)[*slot as usize].clone();
+                }
+            }
+            self.undress(part);
+        }
+    }
+
+    /// The model's slots, `below`, with the node's `materials` on top.
+    fn replace_slots(
+        &mut self,
+        node: u32,
+        shared: &SharedModel,
+        below: &[Arc<MaterialStack>],
+    ) -> Vec<Arc<MaterialStack>> {
+        let mut stacks = below.to_vec();
+        for (name, material) in self.nodes[node].desc.materials.iter() {
             let exact = shared.model.slot_names().position(|slot| slot == name);
             let Some(slot) =
                 exact.or_else(|| shared.model.slot_names().position(|slot| slot.eq_ignore_ascii_case(name)))
@@ -179,22 +247,13 @@ impl Scene {
                 self.frame.problems.report(problem.in_file(shared.asset.name()));
                 continue;
             };
-            stacks[slot] = shared.slots[slot].clone();
+            stacks[slot] = below[slot].clone();
             Arc::make_mut(&mut stacks[slot]).layers.push(load_material(
                 material,
                 &mut self.assets,
                 &mut self.frame.problems,
             ));
         }
-
-        let parts: Vec<_> = (0..shared.parts.len()).filter_map(|index| self.part(holder, index)).collect();
-        for part in parts {
-            for instance in self.instances_of(part).collect::<Vec<_>>() {
-                if let Some((slot, stack)) = &mut self.drawing.instances[instance].slot {
-                    *stack = stacks[*slot as usize].clone();
-                }
-            }
-            self.undress(part);
-        }
+        stacks
     }
 }

@@ -11,11 +11,22 @@ impl Scene {
         if node.desc.morphs.is_empty() {
             return;
         }
-        let own = self.instances_of(slot).map(|instance| self.drawing.instances[instance].shape);
+        let own = self.instances_of(slot).map(|instance| &self.drawing.instances[instance]);
+        let own = own.filter(|instance| !instance.is_world()).map(|instance| instance.shape);
         let of_model = node.model.iter().flat_map(|model| &model.shared.meshes);
+        // An object is given its override before its meshes.
+        let of_object =
+            node.part_of.and_then(|holder| self.nodes[holder].model.as_ref()).into_iter().flat_map(|model| {
+                let object = model.shared.model.nodes.get(node.index_in_model as usize);
+                object
+                    .into_iter()
+                    .flat_map(|object| &object.parts)
+                    .map(|part| &model.shared.meshes[part.mesh as usize])
+            });
         let meshes: Vec<_> = own
             .map(|shape| &self.drawing.shapes[shape].asset)
             .chain(of_model)
+            .chain(of_object)
             .map(|mesh| mesh.get())
             .collect();
         let known = || meshes.iter().flat_map(|mesh| &mesh.morphs).map(|target| target.name.as_str());

@@ -1,8 +1,8 @@
 //! What the scene keeps for each node.
 
-use maquette_assets::Asset;
+use maquette_assets::Held;
 use maquette_core::Handle;
-use maquette_format::{Blend, Cull, Image, NodeDesc};
+use maquette_format::{Blend, Cull, NodeDesc};
 
 use crate::{
     animate::Rigging, construct::ConstructInstance, draw::MaterialStack, model::ModelInstance, tree::NONE,
@@ -15,10 +15,12 @@ pub struct Node {
     pub(crate) id: Option<Box<str>>,
     /// Rises with each node made, so that "the oldest" does not depend on which slots were free.
     pub(crate) serial: u64,
+    /// Its place in the text of its level or its construct; the largest number for a spawned node.
+    pub(crate) written_at: u32,
     pub(crate) inherited: Inherited,
     /// Whether it is listed for its subtree's looks to be worked out again.
     pub(crate) needs_dressing: bool,
-    /// The node whose model it is an object of.
+    /// The node whose model it is an object of, or whose world it is a marker of.
     pub(crate) part_of: Option<u32>,
     /// Which of that model's nodes it is.
     pub(crate) index_in_model: u32,
@@ -27,8 +29,8 @@ pub struct Node {
     pub(crate) construct: Option<Box<ConstructInstance>>,
     pub(crate) material: Option<MaterialStack>,
     pub(crate) model: Option<Box<ModelInstance>>,
-    /// Keeps the images that its parameters name loaded.
-    pub(crate) images: Vec<Asset<Image>>,
+    /// Keeps the images and fonts that it names loaded.
+    pub(crate) images: Vec<Held>,
 }
 
 impl Node {
@@ -108,6 +110,8 @@ pub fn changes_looks(old: &NodeDesc, new: &NodeDesc) -> bool {
         )
     };
     state(old) != state(new)
+        || old.image.as_ref().map(|image| &image.source) != new.image.as_ref().map(|image| &image.source)
+        || old.text.as_ref().map(|text| &text.font) != new.text.as_ref().map(|text| &text.font)
         || (&old.mesh, &old.material, &old.materials) != (&new.mesh, &new.material, &new.materials)
         || (&old.params, &old.textures, &old.morphs) != (&new.params, &new.textures, &new.morphs)
 }

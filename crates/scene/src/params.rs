@@ -36,6 +36,10 @@ impl Scene {
         if had_texture || has_texture || is_texture(&old) {
             self.hold_images(slot);
         }
+        if had_texture {
+            self.digests.edit(slot);
+        }
+        self.digests.stir(slot);
         self.undress(slot);
     }
 

@@ -94,6 +94,9 @@ impl Scene {
     /// Hands the node's own transform to the flat arrays.
     #[inline]
     pub(crate) fn place(&mut self, slot: u32) {
+        self.digests.stir(slot);
+        self.trails.note_move(slot);
+        self.tracking.stir(slot);
         let desc = &self.nodes[slot].desc;
         let local = desc.transform().to_affine();
         let joint = if desc.joint.is_some() { self.joint_matrix(slot) } else { None };

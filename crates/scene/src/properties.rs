@@ -95,8 +95,15 @@ impl Scene {
         if let Some(model) = model.as_ref().filter(|_| model_changed) {
             self.check_room_for(slot, model)?;
         }
+        let world_changed = self.nodes[slot].desc.voxels != desc.voxels;
+        let world = desc
+            .voxels
+            .as_ref()
+            .filter(|_| world_changed)
+            .map(|name| self.acquire_world(name.name()))
+            .transpose()?;
 
-        let renamed = self.nodes[slot].desc.name != desc.name;
+        let renamed = (&self.nodes[slot].desc.name, &self.nodes[slot].desc.tags) != (&desc.name, &desc.tags);
         let node = &mut self.nodes[slot];
         if renamed {
             self.directory.forget_name(node);
@@ -135,11 +142,14 @@ impl Scene {
         if mesh_changed {
             let kept = self.drawing.remove(
                 self.transforms.passenger(slot),
-                |instance| instance.slot.is_none(),
+                |instance| instance.slot.is_none() && !instance.is_world(),
                 &mut self.frame,
             );
             let first = mesh.map_or(kept, |mesh| self.drawing.add(slot, &mesh, kept, &mut self.frame));
             self.transforms.set_passenger(slot, first);
+        }
+        if world_changed {
+            self.set_world(slot, world);
         }
         if parts_changed {
             self.set_model(slot, model)?;
@@ -147,22 +157,42 @@ impl Scene {
         if slots_changed {
             self.fill_slots(slot);
         }
+        if let Some(holder) =
+            self.nodes[slot].part_of.filter(|_| old.materials != self.nodes[slot].desc.materials)
+        {
+            self.fill_slots(holder);
+        }
         if mesh_changed || model_changed || !old.morphs.names().eq(self.nodes[slot].desc.morphs.names()) {
             self.check_morphs(slot);
         }
         if animation_changed {
             self.start_animation(slot, old.animation.as_ref().filter(|_| !model_changed), clip);
         }
+        if old.particles != self.nodes[slot].desc.particles {
+            self.follow_particles(slot, old.particles.as_deref());
+        }
+        self.touch(slot, Some(&old));
+        self.digests.edit(slot);
+        let new = &self.nodes[slot].desc;
+        if (new.visible && !old.visible) || new.joint != old.joint {
+            self.trails.snap(slot);
+        }
+        self.tracking.stir(slot);
         Ok(old)
     }
 
-    /// Loads the images that a node names now, so that they outlive the handles that game code holds.
+    /// Loads the images and fonts that a node names now, so that they outlive the handles that game code holds.
     pub(crate) fn hold_images(&mut self, slot: u32) {
         let desc = &self.nodes[slot].desc;
         let in_params = desc.params.iter().map(|(_, param)| param).filter_map(Param::texture);
         let textures = in_params.chain(desc.textures.iter().map(|(_, texture)| texture));
+        let textures = textures.chain(desc.particles.iter().flat_map(|particles| &particles.texture));
         // One that fails is reported when a shader asks for it.
-        self.nodes[slot].images =
-            textures.filter_map(|texture| self.assets.load(&texture.image).ok()).collect();
+        let images =
+            textures.map(|texture| &texture.image).chain(desc.image.iter().map(|image| &image.source));
+        let mut held = Vec::from_iter(images.filter_map(|image| Some(self.assets.load(image).ok()?.held())));
+        let fonts = desc.text.iter().flat_map(|text| &text.font).take(maquette_format::limits::TEXT_FONTS);
+        held.extend(fonts.filter_map(|font| Some(self.assets.load(font).ok()?.held())));
+        self.nodes[slot].images = held;
     }
 }

@@ -1,13 +1,14 @@
 //! Picking by ray, with no GPU: boxes in order of distance, then triangles in the mesh's own space.
 
-use glam::{Vec2, Vec3};
+use glam::{IVec3, Vec2, Vec3};
 use maquette_animation::deform;
 use maquette_core::{Handle, Ray};
 use maquette_format::Cull;
+use maquette_voxel::Face;
 
 use crate::{Node, Scene, views::eye};
 
-/// Where a ray or a pixel meets a mesh.
+/// Where a ray or a pixel meets a mesh or a block.
 #[derive(Clone, Copy, PartialEq, Debug)]
 #[non_exhaustive]
 pub struct Hit {
@@ -21,21 +22,75 @@ pub struct Hit {
     pub normal: Vec3,
     /// Metres from the ray's origin, or from the camera.
     pub distance: f32,
+    /// If `part` is a voxel world, the block, in the save's own coordinates.
+    pub block: Option<IVec3>,
+    /// The side of that block, as the step to the cell beside it: `block + face` is where to build on it.
+    pub face: Option<IVec3>,
+}
+
+impl Hit {
+    /// For a recording.
+    #[doc(hidden)]
+    pub fn to_numbers(&self) -> Vec<f64> {
+        let handles =
+            [self.node, self.part].map(Handle::to_bits).map(|bits| [bits as u32, (bits >> 32) as u32]);
+        let place =
+            [self.position, self.normal].into_iter().flat_map(|it| it.to_array()).chain([self.distance]);
+        let block = self.block.into_iter().chain(self.face).flat_map(|it| it.to_array());
+        let handles = handles.into_iter().flatten().map(f64::from);
+        handles.chain(place.map(f64::from)).chain(block.map(f64::from)).collect()
+    }
+
+    #[doc(hidden)]
+    pub fn from_numbers(numbers: &[f64]) -> Option<Self> {
+        let handle = |at: usize| Handle::from_bits((*numbers.get(at + 1)? as u64) << 32 | numbers[at] as u64);
+        let vector = |at: usize| numbers.get(at..at + 3).map(glam::DVec3::from_slice);
+        Some(Self {
+            node: handle(0)?,
+            part: handle(2)?,
+            position: vector(4)?.as_vec3(),
+            normal: vector(7)?.as_vec3(),
+            distance: *numbers.get(10)? as f32,
+            block: vector(11).map(|block| block.as_ivec3()),
+            face: vector(14).map(|face| face.as_ivec3()),
+        })
+    }
+
+    #[doc(hidden)]
+    pub fn new([node, part]: [Handle<Node>; 2], position: Vec3, normal: Vec3, distance: f32) -> Self {
+        Self { node, part, position, normal, distance, block: None, face: None }
+    }
+
+    fn on(self, block: Option<(IVec3, Face)>) -> Self {
+        Self { block: block.map(|(block, _)| block), face: block.map(|(_, face)| face.normal()), ..self }
+    }
 }
 
 impl Scene {
-    /// The nearest triangle along a ray within `max_distance` metres, in its present pose. Hidden nodes and
-    /// culled sides are passed through. What a shader displaces or discards is not known here.
+    /// The nearest triangle or block along a ray within `max_distance` metres, in its present pose. Hidden nodes,
+    /// liquids and culled sides are passed through. What a shader displaces or discards is not known here.
     pub fn raycast(&mut self, ray: Ray, max_distance: f32) -> Option<Hit> {
         let ray = Ray::new(ray.origin, ray.direction.try_normalize().filter(|_| ray.origin.is_finite())?);
         self.update();
-        let mut nearest_normal = Vec3::ZERO;
+        let (mut nearest, mut nearest_normal, mut nearest_block) = (None, Vec3::ZERO, None);
         let (instance, distance) = self.frame.bvh.nearest(&ray, max_distance, |instance, limit| {
-            let (distance, normal) = self.meet_instance(instance, &ray, limit)?;
-            nearest_normal = normal;
+            let met = &self.drawing.instances[instance];
+            let (distance, normal, block) = if met.is_world() {
+                self.meet_blocks(met.node, &ray, limit)
+                    .map(|(distance, normal, block)| (distance, normal, Some(block)))?
+            } else {
+                self.meet_instance(instance, &ray, limit)
+                    .map(|(distance, normal)| (distance, normal, None))?
+            };
+            // Of two that are equally near, the first to be met depends on the frames that have been drawn.
+            if distance == limit && nearest.is_some_and(|other| other < instance) {
+                return None;
+            }
+            (nearest, nearest_normal, nearest_block) = (Some(instance), normal, block);
             Some(distance)
         })?;
-        self.hit(instance, u64::MAX, ray.at(distance), nearest_normal, distance)
+        let part = self.drawing.instances[instance].node;
+        Some(self.hit_on(part, ray.at(distance), nearest_normal, distance).on(nearest_block))
     }
 
     /// The ray from a camera through a point of its picture, which is `size` pixels and starts at the top left.
@@ -62,9 +117,14 @@ impl Scene {
         normal: Vec3,
         distance: f32,
     ) -> Option<Hit> {
-        let part = self.drawing.instances.at(instance).filter(|instance| instance.born < seen_at)?.node;
-        let node = self.outermost_holder(part);
-        Some(Hit { node: self.nodes.handle(node), part: self.nodes.handle(part), position, normal, distance })
+        let seen = self.drawing.instances.at(instance).filter(|instance| instance.born < seen_at)?;
+        let block = seen.is_world().then(|| self.block_under(seen.node, position, normal)).flatten();
+        Some(self.hit_on(seen.node, position, normal, distance).on(block))
+    }
+
+    fn hit_on(&self, part: u32, position: Vec3, normal: Vec3, distance: f32) -> Hit {
+        let nodes = [self.outermost_holder(part), part].map(|slot| self.nodes.handle(slot));
+        Hit::new(nodes, position, normal, distance)
     }
 
     fn meet_instance(&self, slot: u32, ray: &Ray, limit: f32) -> Option<(f32, Vec3)> {

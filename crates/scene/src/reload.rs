@@ -23,10 +23,17 @@ impl Scene {
         let appeared = |kind| news.contains(&(kind, 0));
         for &(_, id) in news.iter().filter(|(kind, _)| *kind == Kind::Mesh) {
             let users: Vec<_> = self.drawing.reload_mesh(id).collect();
+            users.iter().for_each(|&slot| self.tracking.stir(slot));
             users.into_iter().for_each(|slot| self.undress(slot));
         }
         if has(&[Kind::Model, Kind::Skeleton, Kind::Clip]) || appeared(Kind::Material) {
             self.reload_models(&news);
+        }
+        if has(&[Kind::Mesh]) {
+            self.stir_colliders_with_own_meshes();
+        }
+        if has(&[Kind::Voxels, Kind::Region]) {
+            self.reload_worlds();
         }
         if has(&[Kind::Level, Kind::Construct]) || news.iter().any(|(_, id)| *id == 0) {
             self.reload_level();

@@ -109,6 +109,15 @@ impl Transforms {
         self.dirty_depths.insert(place.depth as usize);
     }
 
+    /// For drawing between ticks: unlike [`set_local`](Self::set_local), it is no move. Returns the old matrix.
+    pub fn swap_local(&mut self, node: u32, local: Affine3A) -> Affine3A {
+        let place = self.places[node as usize];
+        let depth = &mut self.depths[place.depth as usize];
+        depth.dirty.insert(place.row as usize);
+        self.dirty_depths.insert(place.depth as usize);
+        std::mem::replace(&mut depth.local[place.row as usize], local)
+    }
+
     pub fn passenger(&self, node: u32) -> u32 {
         let (depth, row) = self.place(node);
         depth.rows[row].passenger

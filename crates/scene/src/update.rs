@@ -59,6 +59,7 @@ impl Scene {
             self.drawing.dress(instance, self.transforms.world(slot), &mut cx);
             next = self.drawing.next(instance);
         }
+        self.emitters.dress(slot, &mut self.drawing, &mut cx);
         if is_camera {
             self.cameras.dress(slot, &mut self.drawing.looks, &mut cx);
         }

@@ -1,24 +1,34 @@
 //! The kinds of cooked asset, but for materials and game settings, which are components.
 
+mod audio;
 mod clip;
 mod construct;
+mod font;
 mod image;
+mod input_map;
 mod level;
 mod mesh;
 mod model;
+mod script;
 mod shader;
 mod skeleton;
 mod sky;
+mod voxels;
 
+pub use audio::*;
 pub use clip::*;
 pub use construct::*;
+pub use font::*;
 pub use image::*;
+pub use input_map::*;
 pub use level::*;
 pub use mesh::*;
 pub use model::*;
+pub use script::*;
 pub use shader::*;
 pub use skeleton::*;
 pub use sky::*;
+pub use voxels::*;
 
 use crate::{Problem, ProblemKind, Result, cooked::ensure, limits};
 

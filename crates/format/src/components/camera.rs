@@ -27,7 +27,7 @@ component! {
         height: f32 = 10.0, in 1e-6..=ANY, from f32;
         /// Where an orthographic view ends, in metres.
         far: f32 = 1000.0, in 1e-6..=ANY, from f32;
-        /// Whether meshes outside the view are skipped.
+        /// Whether meshes and voxel chunks that it cannot see are skipped.
         culling: bool = true, from bool;
         /// Whether it draws.
         active: bool = true, from bool;

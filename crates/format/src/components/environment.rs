@@ -52,6 +52,8 @@ choice! {
         LightCount = "light_count",
         Bounds = "bounds",
         Frusta = "frusta",
+        /// The outlines of colliders and characters.
+        Colliders = "colliders",
     }
 }
 
@@ -138,6 +140,8 @@ component! {
         render_scale: f32 = 1.0, in 0.1..=2.0, from f32;
         /// A ceiling on the costly settings, for weak machines.
         quality: Quality = Quality::High, from Quality;
+        /// Metres a second squared, for dynamic bodies.
+        gravity: Vec3 = Vec3::new(0.0, -9.81, 0.0), in -1e6..=1e6, from Vec3;
         /// Shows one of the renderer's inner values.
         debug: DebugView = DebugView::None, from DebugView;
         /// Shows the CPU and GPU time of each pass over the picture.

@@ -3,10 +3,10 @@
 use glam::{Quat, Vec3};
 use maquette_core::{Transform, rotation_from_degrees, rotation_towards};
 
-use super::ANY;
+use super::{ANY, Bar, Button, HudImage, Label, Layout, Panel, Slider, Text};
 use crate::{
-    Animation, Blend, Camera, Construct, Cull, Light, Material, Mesh, Model, Named, Override, Param, Ref,
-    Texture, Value, component,
+    Animation, Behavior, Blend, Body, Camera, Character, Collider, Construct, Cull, Follow, Light, Material,
+    Mesh, Model, Named, Override, Param, Props, Ref, Script, Texture, Value, VoxelWorld, component,
 };
 
 component! {
@@ -28,6 +28,8 @@ component! {
         mesh: Option<Ref<Mesh>> = None;
         /// A model file. Its objects become nodes below this one.
         model: Option<Ref<Model>> = None;
+        /// A Minecraft save or a `.vox` file, one unit to a block, and solid. Its markers become nodes below this one.
+        voxels: Option<Ref<VoxelWorld>> = None;
         /// A `*.construct.toml`. Its nodes become nodes below this one.
         construct: Option<Ref<Construct>> = None;
         /// Node properties for the construct's nodes by id, and the model's objects by name. `"lamp/bulb"` goes deeper.
@@ -42,6 +44,36 @@ component! {
         camera: Option<Camera> = None, from Camera;
         /// Makes the node a light.
         light: Option<Light> = None, from Light;
+        /// Makes the node a character.
+        character: Option<Box<Character>> = None;
+        /// Makes the node solid, or a trigger. It is static unless it or a node above it has a `body`.
+        collider: Option<Box<Collider>> = None;
+        /// Makes the node a rigid body.
+        body: Option<Box<Body>> = None;
+        /// Makes the node, usually a camera, follow another.
+        follow: Option<Box<Follow>> = None;
+        /// Its box in the HUD. This or any of the next seven makes the node an element of the HUD.
+        hud: Option<Box<Layout>> = None;
+        /// A filled box, which may line up the elements below it.
+        panel: Option<Box<Panel>> = None;
+        /// Words on the screen.
+        text: Option<Box<Text>> = None;
+        /// A picture on the screen.
+        image: Option<Box<HudImage>> = None;
+        /// A bar that shows how full something is.
+        bar: Option<Box<Bar>> = None;
+        /// Makes the element a button.
+        button: Option<Box<Button>> = None;
+        /// Makes the element a slider.
+        slider: Option<Box<Slider>> = None;
+        /// Puts the element at the node's place in the world, facing the camera.
+        label: Option<Box<Label>> = None;
+        /// Plays a recording from the node.
+        sound: Option<Box<crate::Sound>> = None;
+        /// Sounds are heard from this node, and not from the main camera.
+        listener: bool = false, from bool;
+        /// Gives off particles.
+        particles: Option<Box<crate::Particles>> = None;
         /// Inherited. Numbers and textures for every shader below that asks for their names.
         params: Named<Param> = Named::new();
         /// Inherited. Textures, written as in a material; they are parameters like any other.
@@ -60,6 +92,14 @@ component! {
         cast_shadows: Option<bool> = None, from bool;
         /// Inherited. How far a shader may move a vertex, in the mesh's units, without it being culled wrongly.
         margin: Option<f32> = None, in 0.0..=ANY, from f32;
+        /// A `.luau` file that runs for this node.
+        script: Option<Ref<Script>> = None;
+        /// Values in place of that script's defaults.
+        props: Props = Props::default();
+        /// More scripts, each with its own props.
+        scripts: Vec<Behavior> = Vec::new();
+        /// Words by which game code finds nodes of a kind.
+        tags: Vec<String> = Vec::new();
         /// Any values, for game code to read. A model's custom properties arrive here.
         custom: Named<Value> = Named::new();
     }
@@ -100,6 +140,40 @@ impl NodeDesc {
     #[must_use]
     pub fn model(mut self, model: impl Into<Ref<Model>>) -> Self {
         self.model = Some(model.into());
+        self
+    }
+
+    #[must_use]
+    pub fn voxels(mut self, world: impl Into<Ref<VoxelWorld>>) -> Self {
+        self.voxels = Some(world.into());
+        self
+    }
+
+    /// Makes the node a character.
+    #[must_use]
+    pub fn character(mut self, character: Character) -> Self {
+        self.character = Some(Box::new(character));
+        self
+    }
+
+    /// Makes the node solid, or a trigger.
+    #[must_use]
+    pub fn collider(mut self, collider: Collider) -> Self {
+        self.collider = Some(Box::new(collider));
+        self
+    }
+
+    /// Makes the node a rigid body.
+    #[must_use]
+    pub fn body(mut self, body: Body) -> Self {
+        self.body = Some(Box::new(body));
+        self
+    }
+
+    /// Makes the node follow another.
+    #[must_use]
+    pub fn follow(mut self, follow: Follow) -> Self {
+        self.follow = Some(Box::new(follow));
         self
     }
 

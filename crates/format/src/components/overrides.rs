@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::{
-    Construct, Model, Named, NodeDesc, Problem, ProblemKind, Value, nearest_name,
+    Construct, Kind, Model, Named, NodeDesc, Problem, ProblemKind, Value, nearest_name,
     property::{self, AssetVisitor, Fit, Misfit, Property, Type},
 };
 
@@ -13,6 +13,22 @@ pub struct Override {
     fields: Named<Value>,
     /// Those fields on a node that has no others.
     alone: Box<NodeDesc>,
+}
+
+/// The fields of a node whose entries may be textures. An entry is otherwise replaced as a whole.
+const WITH_TEXTURES: [&str; 2] = ["params", "textures"];
+
+/// The entry `new` of one of those. A table keeps the fields of the texture `old` that it does not set.
+fn texture_over(old: Option<&Value>, new: &Value) -> Value {
+    let (mut all, set) = match (old, new) {
+        (Some(Value::Table(all)), Value::Table(set)) => (all.clone(), set),
+        (Some(image @ Value::Text(_)), Value::Table(set)) => {
+            (Named::from_iter([("image", image.clone())]), set)
+        }
+        _ => return new.clone(),
+    };
+    set.iter().for_each(|(name, value)| _ = all.insert(name, value.clone()));
+    Value::Table(all)
 }
 
 impl Override {
@@ -25,9 +41,15 @@ impl Override {
     /// `desc` with these fields in place of its own.
     #[doc(hidden)]
     pub fn over(&self, desc: &NodeDesc) -> NodeDesc {
-        let mut desc = desc.clone();
+        let (mut desc, mut fields) = (desc.clone(), self.fields.clone());
+        for field in WITH_TEXTURES {
+            if let Some(Value::Table(entries)) = fields.get_mut(field) {
+                let merged = |(name, new)| (name, texture_over(desc.field(&[field, name]).as_ref(), new));
+                *entries = entries.iter().map(merged).collect();
+            }
+        }
         // The fields fitted a node when they were read. Only the sum of two tables' entries can be too much now.
-        _ = desc.read(&self.to_value(), &mut Vec::new());
+        _ = desc.read(&Value::Table(fields), &mut Vec::new());
         desc
     }
 
@@ -37,7 +59,10 @@ impl Override {
         for (name, value) in later.fields.iter() {
             match (fields.get_mut(name), value) {
                 (Some(Value::Table(entries)), Value::Table(newer)) => {
-                    newer.iter().for_each(|(name, entry)| _ = entries.insert(name, entry.clone()));
+                    for (key, entry) in newer.iter() {
+                        let old = entries.get(key).filter(|_| WITH_TEXTURES.contains(&name));
+                        entries.insert(key, texture_over(old, entry));
+                    }
                 }
                 _ => _ = fields.insert(name, value.clone()),
             }
@@ -113,6 +138,11 @@ impl Property for Override {
     }
 
     fn visit_assets<'a>(&'a self, path: &mut Vec<&'a str>, visit: &mut AssetVisitor) {
-        self.alone.visit_assets(path, visit);
+        // A texture that names no image has that of the overridden node.
+        self.alone.visit_assets(path, &mut |path, kind, name| {
+            if kind != Kind::Image || !name.as_str().is_empty() {
+                visit(path, kind, name);
+            }
+        });
     }
 }

@@ -86,6 +86,7 @@ pub struct Param(Held);
 #[derive(Clone, PartialEq, Debug)]
 enum Held {
     Vector([f32; 4], u8),
+    Color([f32; 4]),
     Matrix(Box<[f32; 16]>),
     Texture(Box<Texture>),
 }
@@ -104,6 +105,20 @@ impl Param {
         }
         let padded = std::array::from_fn(|i| numbers.get(i).copied().unwrap_or(0.0));
         (1..=4).contains(&numbers.len()).then_some(Self(Held::Vector(padded, numbers.len() as u8)))
+    }
+
+    /// Linear RGBA, which fits a `vec3f` as well as a `vec4f`.
+    pub fn color(rgba: Vec4) -> Self {
+        Self(Held::Color(rgba.to_array()))
+    }
+
+    /// The numbers for a shader that asks for `count` of them; if it does not fit, all that it has.
+    #[doc(hidden)]
+    pub fn fitted(&self, count: usize) -> &[f32] {
+        match &self.0 {
+            Held::Color(rgba) if count == 3 => &rgba[..3],
+            _ => self.numbers(),
+        }
     }
 
     /// From a number, a bool, or a list of numbers or of a matrix's columns.
@@ -127,6 +142,7 @@ impl Param {
     pub fn numbers(&self) -> &[f32] {
         match &self.0 {
             Held::Vector(numbers, count) => &numbers[..usize::from(*count)],
+            Held::Color(numbers) => numbers,
             Held::Matrix(numbers) => &numbers[..],
             Held::Texture(_) => &[],
         }
@@ -169,6 +185,10 @@ impl Property for Param {
     }
 
     fn read(&mut self, value: &Value, unknown: &mut Vec<Misfit>) -> Fit {
+        if let Some(Self(Held::Vector(rgba, 4))) = value.get("color").and_then(Self::from_numeric) {
+            *self = Self::color(rgba.into());
+            return Ok(());
+        }
         if let Value::Text(_) | Value::Table(_) = value {
             let mut texture = Texture::default();
             texture.read(value, unknown)?;
@@ -184,6 +204,9 @@ impl Property for Param {
     fn to_value(&self) -> Value {
         match (self.texture(), self.numbers()) {
             (Some(texture), _) => texture.to_value(),
+            (None, _) if let Held::Color(rgba) = self.0 => {
+                Value::Table([("color", rgba.into())].into_iter().collect())
+            }
             (None, &[number]) => number.into(),
             (None, numbers) => Value::List(numbers.iter().map(|&number| number.into()).collect()),
         }

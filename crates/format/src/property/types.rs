@@ -1,6 +1,6 @@
 //! The plain types that properties have.
 
-use glam::{Quat, UVec2, Vec3, Vec4};
+use glam::{IVec3, Quat, UVec2, Vec2, Vec3, Vec4};
 use maquette_core::rotation_from_degrees;
 
 use super::{AssetVisitor, Fit, Misfit, Property, Type, get, read_field};
@@ -25,6 +25,10 @@ fn numbers<const N: usize>(value: &Value) -> Option<[f32; N]> {
 
 fn whole(value: &Value) -> Option<u32> {
     value.as_number().filter(|number| f64::from(*number as u32) == *number).map(|number| number as u32)
+}
+
+fn signed(value: &Value) -> Option<i32> {
+    value.as_number().filter(|number| f64::from(*number as i32) == *number).map(|number| number as i32)
 }
 
 /// Implements [`Property`] for a type that is read in one piece.
@@ -69,6 +73,15 @@ plain!(Vec3: Type::Vector(3), "three numbers" like "[0, 1, 0]", |value| numbers(
 plain!(UVec2: Type::Vector(2), "two whole numbers" like "[1280, 720]",
     |value| if let [x, y] = value.as_list()? { Some(UVec2::new(whole(x)?, whole(y)?)) } else { None },
     |value| value.to_array().into(), |value: UVec2| value.as_vec2().to_array());
+plain!(Vec2: Type::Vector(2), "two numbers" like "[16, 8]", |value| numbers(value).map(Vec2::from_array),
+    |value| (*value).into(), |value: Vec2| value.to_array());
+// Always a colour, which is opaque unless it has a fourth number.
+plain!(Vec4: Type::Vector(4), "a colour of three or four numbers" like "[1, 0.5, 0, 1]",
+    |value| numbers(value).map(Vec4::from_array).or_else(|| Some(Vec3::from_array(numbers(value)?).extend(1.0))),
+    |value| (*value).into(), |value: Vec4| value.to_array());
+plain!(IVec3: Type::Vector(3), "three whole numbers" like "[0, 64, -16]",
+    |value| if let [x, y, z] = value.as_list()? { Some(IVec3::new(signed(x)?, signed(y)?, signed(z)?)) } else { None },
+    |value| value.to_array().into(), |value: IVec3| value.as_vec3().to_array());
 
 impl Property for Quat {
     fn kind() -> Type {
@@ -208,6 +221,37 @@ impl<T: Property + Default> Property for Option<T> {
 
     fn numbers(&self, visit: &mut dyn FnMut(f64)) {
         self.iter().for_each(|inner| inner.numbers(visit));
+    }
+}
+
+/// For components that few nodes have, so that the others stay small.
+impl<T: Property> Property for Box<T> {
+    fn kind() -> Type {
+        T::kind()
+    }
+
+    fn read(&mut self, value: &Value, unknown: &mut Vec<Misfit>) -> Fit {
+        T::read(self, value, unknown)
+    }
+
+    fn to_value(&self) -> Value {
+        T::to_value(self)
+    }
+
+    fn check(&self) -> Fit {
+        T::check(self)
+    }
+
+    fn follow(&mut self, old: &Self, new: &Self) {
+        T::follow(self, old, new);
+    }
+
+    fn field(&self, path: &[&str]) -> Option<Value> {
+        T::field(self, path)
+    }
+
+    fn visit_assets<'a>(&'a self, path: &mut Vec<&'a str>, visit: &mut AssetVisitor) {
+        T::visit_assets(self, path, visit);
     }
 }
 

@@ -43,10 +43,20 @@ fn clip() -> Clip {
     clip
 }
 
+fn input_map() -> InputMap {
+    InputMap { actions: [("jump", Binding::read_all(&["key:space"].into()).unwrap())].into_iter().collect() }
+}
+
 fn sky() -> Sky {
     let mut sky = Sky::default();
     (sky.size, sky.encoding, sky.mips) = (1, ImageEncoding::Rgba16Float, vec![vec![0; 48].into()]);
     sky
+}
+
+fn audio() -> Audio {
+    let mut audio = Audio::from_frames(8000, [[0.0; 2]; 50]);
+    (audio.encoding, audio.data) = (AudioEncoding::Qoa, vec![0xf7; qoa::byte_count(50, 2)].into());
+    audio
 }
 
 fn cube() -> Mesh {
@@ -100,6 +110,14 @@ fn every_kind_survives_the_round_trip_and_no_damage_panics() {
                 .for_each(|&joint| _ = &skeleton.joints[joint as usize]);
         }),
         check(clip(), |clip| clip.curves.iter().for_each(|curve| _ = curve.values[curve.times.len() - 1])),
+        check(Font::new(b"OTTO and its tables".into()), |font| _ = font.data[3]),
+        check(audio(), |audio| {
+            let mut reader = AudioReader::at(audio, 25);
+            assert_eq!(
+                std::iter::from_fn(|| reader.read(audio)).count(),
+                (audio.frames as usize).saturating_sub(25)
+            );
+        }),
         check(any::<Material>(random), |material| _ = material.over(material)),
         check(model(), |model| {
             model
@@ -118,10 +136,14 @@ fn every_kind_survives_the_round_trip_and_no_damage_panics() {
         // The types of these two are in the crate for voxels, and so are their tests.
         Kind::Voxels,
         Kind::Region,
+        check(Script::new("return { é = 1 }"), |script| _ = script.source().len()),
         check(level(random), |level| {
             level.nodes.iter().filter_map(|node| node.parent).for_each(|at| _ = &level.nodes[at as usize])
         }),
         check(any::<Game>(random), |game| assert!(game.window.size.min_element() > 0)),
+        check(input_map(), |map| {
+            assert!(map.actions.iter().flat_map(|action| action.1).all(|binding| binding.scale.is_finite()))
+        }),
     ];
     assert_eq!(checked, Kind::ALL);
 }

@@ -88,7 +88,8 @@ fn check_field<T: Property + Default>(field: Field, prefix: &str) {
     }
     if let Some((low, high)) = field.range.map(|range| range.into_inner()) {
         assert!(set(low).is_ok() && set(high.min(1e30)).is_ok(), "{path}");
-        assert!(set(low - 1.0).is_err() && set(high * 2.0).is_err(), "{path}");
+        // Far from zero, an f32 cannot tell a step of one.
+        assert!(set(low - (low.abs() * 1e-6).max(1.0)).is_err() && set(high * 2.0).is_err(), "{path}");
     }
 }
 

@@ -94,7 +94,9 @@ pub fn seen(stage: &mut Stage, camera: Handle<Node>) -> Vec<(u32, u32, Hit)> {
     let pixels = (0..size.y).flat_map(|y| (0..size.x).map(move |x| (x, y)));
     let steady = pixels.filter_map(|(x, y)| {
         let hit = under(x, y, Vec2::ZERO)?;
-        let is_same = |other: Hit| other.part == hit.part && other.normal.dot(hit.normal) > 0.95;
+        let is_same = |other: Hit| {
+            (other.part, other.block) == (hit.part, hit.block) && other.normal.dot(hit.normal) > 0.95
+        };
         let mut around = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].into_iter();
         around.all(|nudge| under(x, y, nudge).is_some_and(is_same)).then_some((x, y, hit))
     });

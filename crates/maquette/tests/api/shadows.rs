@@ -144,6 +144,27 @@ fn shadows_reach_through_every_cascade_and_come_from_casters_out_of_view() {
 }
 
 #[test]
+fn shadows_stay_sharp_however_far_back_a_narrow_view_stands() {
+    let mut stage = Stage::new(128, 96);
+    let ground = stage.spawn(floor(10.0));
+    let mut casters = Casters(Vec::new(), 0.04);
+    casters.add(&mut stage, vec3(0.0, 0.5, 0.0), Vec3::ONE);
+    casters.add(&mut stage, vec3(-1.5, 1.0, 1.0), vec3(0.15, 2.0, 0.15));
+    let sun = Lamp::new(Light::sun(3.0).shadows(true), vec3(2.0, 3.0, 2.0), Vec3::ZERO);
+    stage.spawn(sun.node());
+    for (side, back) in [(10.0, 10.0_f32), (10.0, 500.0), (100.0, 500.0)] {
+        stage.scene().edit(ground, |desc| *desc = floor(side)).unwrap();
+        let long = Camera::perspective(2.0 * (2.5 / back).atan().to_degrees()).near(back / 10.0);
+        for lens in [Camera::orthographic(5.0), long] {
+            let eye = NodeDesc::new().camera(lens).position(vec3(0.2, 0.7, -0.7).normalize() * back);
+            let camera = stage.spawn(eye.looking_at(Vec3::ZERO));
+            casters.assert_cast(&mut stage, camera, &sun);
+            stage.scene().despawn(camera).unwrap();
+        }
+    }
+}
+
+#[test]
 fn soft_edges_stand_still_as_the_camera_moves_and_turns() {
     let mut stage = Stage::new(64, 64);
     // Texels several pixels wide, so that any crawl is plain.

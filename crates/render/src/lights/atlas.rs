@@ -92,6 +92,7 @@ pub fn plan(
                     1.0,
                     Some(lamp.range),
                 ),
+                source: placed.position.extend(1.0),
                 place: ShadowPlace::Atlas,
                 area: UVec4::from((corner * tile, tile, tile)),
             });

@@ -9,7 +9,7 @@ mod sky;
 use std::sync::Arc;
 
 use bytemuck::Zeroable;
-use glam::{Mat4, UVec2, UVec3, UVec4};
+use glam::{Mat4, UVec2, UVec3, UVec4, Vec4};
 use maquette_core::{Frustum, color::luminance};
 use maquette_format::{Environment, LightKind, Problem, ProblemKind, Quality, Result, Sky};
 use maquette_frame::{FrameData, PlacedLight, View};
@@ -28,6 +28,8 @@ pub struct ShadowView {
     pub clip_from_relative: Mat4,
     /// In world space.
     pub casters: Frustum,
+    /// Where the light is, with a `w` of 1; or the way towards a sun, with 0.
+    pub source: Vec4,
     pub place: ShadowPlace,
     /// The pixels that may be read: left, top, width and height.
     pub area: UVec4,
@@ -147,7 +149,7 @@ impl Lights {
         }
         let caster = best[0].filter(|sun| sun.light.shadows);
         self.cascade_size = caster.and_then(|sun| {
-            cascades::plan(sun.direction, &data.bvh.bounds(), camera, scene, &mut self.shadow_views)
+            cascades::plan(sun.direction, &data.bounds(), camera, scene, &mut self.shadow_views)
         });
         caster.is_some()
     }

@@ -37,6 +37,7 @@ pub fn record(
         Depth::Clear(&gbuffer.depth.view),
         |pass, stats| {
             lists.record(pass, draws, batches, false, stats);
+            batches.worlds.stand_in.iter().for_each(|draw| draw(pass, stats));
         },
     );
     gbuffer

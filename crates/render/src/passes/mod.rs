@@ -5,6 +5,7 @@ pub mod bloom;
 pub mod debug;
 pub mod forward;
 pub mod gbuffer;
+pub mod hud;
 pub mod lighting;
 pub mod lines;
 pub mod overlay;

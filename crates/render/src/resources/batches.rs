@@ -10,7 +10,9 @@ use super::{Geometry, Images, geometry::GpuMesh};
 use crate::{
     Gpu,
     layouts::Layouts,
+    recorder::Recorder,
     surface::{Pass, Pipelines},
+    voxels::Worlds,
 };
 
 pub struct GpuBatch {
@@ -23,6 +25,7 @@ pub struct GpuBatch {
     pub uses_lods: bool,
     pub is_deferred: bool,
     pub depth_test: bool,
+    pub is_particles: bool,
 }
 
 pub struct Batches {
@@ -31,6 +34,8 @@ pub struct Batches {
     pub geometry: Geometry,
     pub images: Images,
     pub pipelines: Pipelines,
+    pub worlds: Worlds,
+    pub emitters: Vec<maquette_frame::ShownEmitter>,
     forward_count: usize,
     with_shadows: bool,
     is_new: bool,
@@ -48,6 +53,8 @@ impl Batches {
             geometry: Geometry::default(),
             images: Images::new(gpu)?,
             pipelines: Pipelines::default(),
+            worlds: Worlds::default(),
+            emitters: Vec::new(),
             forward_count: 0,
             with_shadows: false,
             is_new: true,
@@ -65,7 +72,7 @@ impl Batches {
     }
 
     pub fn any_forward(&self) -> bool {
-        self.forward_count > 0
+        self.forward_count > 0 || self.worlds.any_forward()
     }
 
     /// Follows the changes to the frame data's batches. Shadow pipelines wait for the first light that casts.
@@ -76,6 +83,7 @@ impl Batches {
             | first_shadows
         {
             (0..data.batches.len()).for_each(|batch| data.changed_batches.insert(batch));
+            self.worlds.forget_styles();
         }
         self.list.resize_with(data.batches.len(), || None);
         for index in data.changed_batches.iter() {
@@ -90,6 +98,19 @@ impl Batches {
             self.freed_at_last_sweep = None;
         }
         data.changed_batches.clear();
+        self.emitters.clone_from(&data.emitters);
+    }
+
+    /// Follows the changes to the frame data's voxel worlds, after [`sync`](Self::sync).
+    pub fn sync_worlds(
+        &mut self,
+        frame: &mut Recorder,
+        data: &mut FrameData,
+        eye: glam::Vec3A,
+    ) -> Result<()> {
+        self.worlds.sync_blocks(frame, data, eye)?;
+        self.worlds.sync_styles(frame, data, (&mut self.images, &mut self.pipelines), self.with_shadows);
+        Ok(())
     }
 
     fn make(
@@ -111,6 +132,7 @@ impl Batches {
             uses_lods: mesh.lods.len() > 1 && !batch.shader.has_vertex && !reads_custom_stream(&batch.shader),
             is_deferred,
             depth_test: batch.state.depth_test,
+            is_particles: batch.particles,
             mesh,
         })
     }

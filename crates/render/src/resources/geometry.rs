@@ -24,7 +24,7 @@ pub struct Field {
     pub width: u32,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
 pub struct VertexLayout {
     pub stride: u32,
     pub streams: Vec<(String, Field)>,

@@ -40,7 +40,7 @@ fn decompress(encoding: ImageEncoding, blocks: &[u8], width: usize, height: usiz
 }
 
 /// Leaves out the mipmaps that are too large for the GPU.
-fn upload(gpu: &Gpu, name: &str, image: &Image, srgb: bool) -> Result<wgpu::TextureView> {
+pub fn upload(gpu: &Gpu, name: &str, image: &Image, srgb: bool) -> Result<wgpu::TextureView> {
     let size_of = |level: usize| UVec2::from(image.mip_size(level));
     let first = (0..image.mips.len())
         .find(|&level| size_of(level).max_element() <= gpu.max_texture_side())

@@ -13,7 +13,7 @@ pub use batches::{Batches, GpuBatch};
 pub use buffers::{GrowingBuffer, Uploader};
 use foldhash::HashMap;
 pub use geometry::{Geometry, MAX_LODS, VertexLayout};
-pub use images::{Images, write_mip};
+pub use images::{Images, upload as upload_image, write_mip};
 pub use tables::{GpuTable, Tables, Texel};
 pub use targets::{Target, TargetPool};
 

@@ -7,9 +7,6 @@
 @group(3) @binding(2) var maq_atlas: texture_depth_2d;
 @group(3) @binding(3) var maq_compare: sampler_comparison;
 
-// The share of each cascade, at its far end, over which it fades into the next.
-const MAQ_CASCADE_BLEND = 0.1;
-
 fn maq_cascade_of(distance: f32) -> u32 {
     return u32(dot(select(vec4f(0.0), vec4f(1.0), vec4f(distance) >= maq_scene.cascade_ends), vec4f(1.0)));
 }
@@ -50,7 +47,7 @@ fn maq_sun_shadow(relative: vec3f, normal: vec3f, distance: f32) -> f32 {
             let taps = maq_taps(place.xy, maq_scene.cascade_texel);
             let low = maq_cascade_row(taps, taps.low.y, cascade, place.z);
             let lit = mix(low, maq_cascade_row(taps, taps.high.y, cascade, place.z), taps.share_of_high.y);
-            let taken = share * saturate((1.0 - distance / offset.w) / MAQ_CASCADE_BLEND);
+            let taken = share * saturate((maq_scene.cascade_ends[cascade] - distance) / offset.w);
             shade += taken * (1.0 - lit);
             share -= taken;
         }

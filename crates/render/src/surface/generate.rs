@@ -15,6 +15,9 @@ macro_rules! line {
     }};
 }
 
+mod particles;
+mod quads;
+
 fn float_type(width: u32) -> &'static str {
     ["f32", "vec2f", "vec3f", "vec4f"][width as usize - 1]
 }
@@ -90,7 +93,10 @@ pub fn mesh_entries(shader: &Shader, variant: &MeshVariant) -> (String, bool) {
     // A stream that the mesh lacks and no `vertex` writes is a constant, which need not be interpolated.
     let carried = (0..shader.streams.len()).filter(|&index| {
         let stream = &shader.streams[index];
-        let varies = shader.has_vertex || variant.layout.stream(&stream.name).is_some();
+        let varies = shader.has_vertex
+            || variant.particles
+            || variant.layout.stream(&stream.name).is_some()
+            || (variant.quads && stream.name == "tangent");
         stream.interpolated && varies && !matches!(stream.name.as_str(), "position" | "normal")
     });
     let has_fragment =
@@ -98,7 +104,13 @@ pub fn mesh_entries(shader: &Shader, variant: &MeshVariant) -> (String, bool) {
     let mut code =
         MeshCode { shader, variant, streams, carried: carried.collect(), has_fragment, text: String::new() };
     code.write_interface();
-    code.write_vertex();
+    if variant.quads {
+        code.write_vertex_of_quads();
+    } else if variant.particles {
+        code.write_vertex_of_particles();
+    } else {
+        code.write_vertex();
+    }
     if has_fragment {
         code.write_fragment();
     }
@@ -121,10 +133,11 @@ impl MeshCode<'_> {
     fn write_interface(&mut self) {
         line!(self.text, "struct MaqCrossing {{\n@builtin(position) clip: vec4f,");
         if self.has_fragment {
-            line!(
-                self.text,
-                "@location(0) @interpolate(flat) instance_and_row: vec2u,\n@location(1) normal: vec3f,"
-            );
+            let mut fields = match self.variant.quads {
+                true => self.crossing_of_quads(),
+                false => vec!["@interpolate(flat) instance_and_row: vec2u".into()],
+            };
+            fields.push("normal: vec3f".into());
             let position = self.needs_position().then(|| ("relative".to_owned(), 3));
             let streams =
                 self.carried.iter().map(|&index| (format!("stream_{index}"), self.streams[index].1));
@@ -134,8 +147,10 @@ impl MeshCode<'_> {
                 .iter()
                 .enumerate()
                 .map(|(index, field)| (format!("varying_{index}"), field.width));
-            for (location, (name, width)) in (2..).zip(position.into_iter().chain(streams).chain(varyings)) {
-                line!(self.text, "@location({location}) {name}: {},", float_type(width));
+            let floats = position.into_iter().chain(streams).chain(varyings);
+            fields.extend(floats.map(|(name, width)| format!("{name}: {}", float_type(width))));
+            for (location, field) in fields.iter().enumerate() {
+                line!(self.text, "@location({location}) {field},");
             }
         }
         line!(self.text, "}}");
@@ -172,6 +187,19 @@ impl MeshCode<'_> {
         line!(self.text, "}}");
     }
 
+    /// Calls `vertex`, if there is one. Returns the expression for all the streams.
+    fn write_users_vertex(&mut self) -> String {
+        let own: Vec<_> = (0..self.shader.streams.len()).map(|index| format!("maq_stream_{index}")).collect();
+        let gathered = format!("Streams({})", own.join(", "));
+        if self.shader.has_vertex {
+            line!(self.text, "let maq_moved = {};", call(self.shader, "vertex", &gathered, None));
+            for (local, stream) in own.iter().zip(&self.shader.streams) {
+                line!(self.text, "{local} = maq_moved.{};", stream.name);
+            }
+        }
+        gathered
+    }
+
     fn write_vertex(&mut self) {
         line!(
             self.text,
@@ -193,14 +221,7 @@ impl MeshCode<'_> {
         }
         self.write_morphs();
 
-        let own: Vec<_> = (0..self.shader.streams.len()).map(|index| format!("maq_stream_{index}")).collect();
-        let gathered = format!("Streams({})", own.join(", "));
-        if self.shader.has_vertex {
-            line!(self.text, "let maq_moved = {};", call(self.shader, "vertex", &gathered, None));
-            for (local, stream) in own.iter().zip(&self.shader.streams) {
-                line!(self.text, "{local} = maq_moved.{};", stream.name);
-            }
-        }
+        let gathered = self.write_users_vertex();
 
         let (position, normal) = (self.index_of("position"), self.index_of("normal"));
         line!(self.text, "var maq_place = maq_relative_rows(maq_instance);");
@@ -221,13 +242,13 @@ impl MeshCode<'_> {
         line!(self.text, "let maq_relative = vec4f(maq_stream_{position}, 1.0) * maq_place;");
         line!(self.text, "maq_out.clip = maq_view.clip_from_relative * vec4f(maq_relative, 1.0);");
         if self.has_fragment {
+            line!(self.text, "maq_out.instance_and_row = vec2u(maq_instance, maq_row);");
             self.write_crossing(&gathered, normal);
         }
         line!(self.text, "return maq_out;\n}}");
     }
 
     fn write_crossing(&mut self, gathered: &str, normal: usize) {
-        line!(self.text, "maq_out.instance_and_row = vec2u(maq_instance, maq_row);");
         line!(self.text, "maq_out.normal = maq_place_normal(maq_place, maq_stream_{normal});");
         if self.needs_position() {
             line!(self.text, "maq_out.relative = maq_relative;");
@@ -261,12 +282,17 @@ impl MeshCode<'_> {
         );
         line!(
             self.text,
-            "maq_enter_view(maq_in.clip.xy, maq_front);\nmaq_enter_instance(maq_in.instance_and_row.x);"
+            "maq_enter_view(maq_in.clip.xy, maq_front);\nlet maq_side = select(-1.0, 1.0, maq_front);"
         );
-        line!(
-            self.text,
-            "let maq_row = maq_in.instance_and_row.y;\nlet maq_side = select(-1.0, 1.0, maq_front);"
-        );
+        if self.variant.quads {
+            self.write_fragment_start_of_quads();
+        } else {
+            line!(
+                self.text,
+                "let maq_instance = maq_in.instance_and_row.x;\nlet maq_row = maq_in.instance_and_row.y;"
+            );
+            line!(self.text, "maq_enter_instance(maq_instance);");
+        }
         line!(self.text, "maq_inputs.normal = maq_unit(maq_in.normal) * maq_side;");
 
         let fields =
@@ -279,11 +305,17 @@ impl MeshCode<'_> {
                 _ if self.carried.contains(&index) => format!("maq_in.stream_{index}"),
                 name => neutral(name, stream.width),
             });
+        let fields = fields.enumerate().map(|(index, usual)| {
+            if self.variant.quads { self.stream_of_quads(index, usual) } else { usual }
+        });
         let streams = format!("Streams({})", fields.collect::<Vec<_>>().join(", "));
         let varyings: Vec<_> =
             (0..self.shader.varyings.len()).map(|index| format!("maq_in.varying_{index}")).collect();
         let varyings = (!varyings.is_empty()).then(|| format!("Varyings({})", varyings.join(", ")));
-        line!(self.text, "let maq_surface = {};", call(self.shader, "surface", &streams, varyings));
+        line!(self.text, "var maq_surface = {};", call(self.shader, "surface", &streams, varyings));
+        if self.variant.quads {
+            self.write_fragment_end_of_quads();
+        }
 
         let blend = self.variant.state.blend;
         if blend == Blend::Mask {
@@ -293,10 +325,17 @@ impl MeshCode<'_> {
             if matches!(blend, Blend::Alpha | Blend::Additive) { "maq_surface.base_color.a" } else { "1.0" };
         match self.variant.pass {
             Pass::GBuffer => {
-                line!(self.text, "return maq_pack(maq_sample_of(maq_surface), maq_in.instance_and_row.x);")
+                line!(self.text, "return maq_pack(maq_sample_of(maq_surface), maq_instance);")
             }
             Pass::Forward => {
                 let covers = blend != Blend::Additive;
+                if self.variant.particles {
+                    // They overlap many times over, and most need no light.
+                    line!(
+                        self.text,
+                        "if maq_surface.unlit {{ return maq_through_fog(maq_sample_of(maq_surface).emissive, maq_in.relative, {alpha}, {covers}); }}"
+                    );
+                }
                 line!(
                     self.text,
                     "return maq_forward(maq_sample_of(maq_surface), maq_in.relative, maq_in.clip.xy, {alpha}, {covers});"

@@ -1,8 +1,6 @@
 // What the generated entry points for meshes call. An affine matrix is kept as its three rows, in a `mat3x4f`,
 // so a point goes on its left.
 
-@group(1) @binding(0) var<storage, read> maq_geometry: array<f32>;
-
 // The camera's position is taken off before any vertex is added in, which keeps far places precise.
 fn maq_relative_rows(instance: u32) -> mat3x4f {
     var rows = maq_instance_rows(instance);

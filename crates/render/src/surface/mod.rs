@@ -25,5 +25,8 @@ struct MeshVariant {
     layout: Arc<VertexLayout>,
     topology: Topology,
     skinned: bool,
+    /// Whether it is voxels, which have no layout.
+    quads: bool,
+    particles: bool,
     state: RenderState,
 }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use maquette_format::{
     Blend, Cull, Problem, ProblemKind, Shader, ShaderForm, Topology, builtin, shader_form,
 };
-use maquette_frame::{Batch, PostEffect, Problems, RenderState, Textures};
+use maquette_frame::{Batch, PostEffect, Problems, RenderState, Textures, WorldStyle};
 use wgpu::naga;
 
 use super::{MeshVariant, Pass, generate};
@@ -21,6 +21,13 @@ use crate::{
 
 /// Texels of depth slope by which casters are pushed from the light: most of the filter's reach of two.
 const SHADOW_SLOPE_BIAS: f32 = 1.75;
+
+/// Water that touches a stair lies in the stair's own face, and must lose to it in every pixel.
+const BLENDED_QUADS_BIAS: wgpu::DepthBiasState =
+    wgpu::DepthBiasState { constant: -64, slope_scale: -0.25, clamp: 0.0 };
+const GEOMETRY: &str = "@group(1) @binding(0) var<storage, read> maq_geometry: array<f32>;";
+const PARTICLES: &str = include_str!("particles.wgsl");
+const QUADS: &str = include_str!("quads.wgsl");
 
 static PLACEHOLDER: LazyLock<Arc<Shader>> = LazyLock::new(|| {
     let name = builtin::PLACEHOLDER.into();
@@ -71,28 +78,62 @@ impl Pipelines {
         pass: Pass,
         problems: &mut Problems,
     ) -> Option<wgpu::RenderPipeline> {
-        let (mut state, mut bound) =
-            (RenderState { cast_shadows: true, ..batch.state }, Bound::of(&batch.textures));
-        let mut pass = pass;
-        if let Pass::Shadow { closed } = pass {
-            // A sheet casts a shadow from either side.
-            state.cull = if state.cull == Cull::Back && !closed { Cull::None } else { state.cull };
-            state.blend = if state.blend == Blend::Opaque { Blend::Opaque } else { Blend::Mask };
-            (state.depth_test, state.depth_write, pass) = (true, true, Pass::Shadow { closed: true });
-            if !(batch.shader.has_vertex || batch.shader.discards || state.blend == Blend::Mask) {
-                bound.mask = 0;
-            }
-        }
+        let (topology, skinned, state) = (batch.mesh.topology, batch.skinned, batch.state);
         let variant = MeshVariant {
             pass,
             layout: layout.clone(),
-            topology: batch.mesh.topology,
-            skinned: batch.skinned,
+            topology,
+            skinned,
+            quads: false,
+            particles: batch.particles,
             state,
         };
+        self.for_surface(gpu, layouts, (&batch.shader.0, &batch.names[1], &batch.textures), variant, problems)
+    }
+
+    pub fn for_quads(
+        &mut self,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        style: &WorldStyle,
+        state: RenderState,
+        pass: Pass,
+        problems: &mut Problems,
+    ) -> Option<wgpu::RenderPipeline> {
+        let (layout, topology) = (Arc::default(), Topology::Triangles);
+        let variant =
+            MeshVariant { pass, layout, topology, skinned: false, quads: true, particles: false, state };
+        self.for_surface(
+            gpu,
+            layouts,
+            (&style.shader.0, &style.shader_name, &style.textures),
+            variant,
+            problems,
+        )
+    }
+
+    fn for_surface(
+        &mut self,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        (shader, name, textures): (&Arc<Shader>, &str, &Textures),
+        mut variant: MeshVariant,
+        problems: &mut Problems,
+    ) -> Option<wgpu::RenderPipeline> {
+        let (state, mut bound) = (&mut variant.state, Bound::of(textures));
+        state.cast_shadows = true;
+        if let Pass::Shadow { closed } = variant.pass {
+            // A sheet casts a shadow from either side.
+            state.cull = if state.cull == Cull::Back && !closed { Cull::None } else { state.cull };
+            state.blend = if state.blend == Blend::Opaque { Blend::Opaque } else { Blend::Mask };
+            (state.depth_test, state.depth_write, variant.pass) = (true, true, Pass::Shadow { closed: true });
+            if !(shader.has_vertex || shader.discards || state.blend == Blend::Mask) {
+                bound.mask = 0;
+            }
+        }
         let key = (Use::Mesh(variant), bound);
-        let own = self.get(gpu, layouts, &batch.shader.0, &key);
-        own.inspect_err(|cause| report(&batch.names[1], cause, problems))
+        let own = self.get(gpu, layouts, shader, &key);
+        own.inspect_err(|cause| report(name, cause, problems))
             .or_else(|_| self.get(gpu, layouts, &PLACEHOLDER, &key))
             .ok()
     }
@@ -211,7 +252,19 @@ fn build(
     let ((entries, has_fragment), state) = (generate::mesh_entries(shader, variant), variant.state);
     let is_forward = variant.pass == Pass::Forward;
     let lighting: &[&str] = if is_forward { &[shaders::LIGHTS, forward::SOURCE] } else { &[] };
-    let module = compile(gpu, shader, bound, &[&[include_str!("mesh.wgsl"), &entries], lighting].concat())?;
+    let (pulling, geometry, attributes): (&[&str], _, &[_]) = match variant.quads {
+        true => (
+            &[QUADS, maquette_voxel::QUAD_WGSL],
+            &layouts.quads,
+            &wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32],
+        ),
+        false if variant.particles => {
+            (&[PARTICLES], &layouts.geometry, &wgpu::vertex_attr_array![0 => Uint32])
+        }
+        false => (&[GEOMETRY], &layouts.geometry, &wgpu::vertex_attr_array![0 => Uint32]),
+    };
+    let module =
+        compile(gpu, shader, bound, &[pulling, &[include_str!("mesh.wgsl"), &entries], lighting].concat())?;
 
     let blended =
         wgpu::ColorTargetState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..HDR.into() };
@@ -228,10 +281,13 @@ fn build(
     };
     let mut depth = shaders::depth_state(DEPTH, compare, state.depth_write);
     depth.bias.slope_scale = slope_scale;
+    if variant.quads && is_forward {
+        depth.bias = BLENDED_QUADS_BIAS;
+    }
     let recipe = shaders::Recipe {
         vertex: "maq_vertex",
         fragment: has_fragment.then_some("maq_fragment"),
-        attributes: Some((wgpu::VertexStepMode::Instance, &wgpu::vertex_attr_array![0 => Uint32])),
+        attributes: Some((wgpu::VertexStepMode::Instance, attributes)),
         primitive: wgpu::PrimitiveState {
             topology: match variant.topology {
                 Topology::Lines => wgpu::PrimitiveTopology::LineList,
@@ -247,6 +303,6 @@ fn build(
         color,
         depth: Some(depth),
     };
-    let groups = [Some(&layouts.view), Some(&layouts.geometry), textures, Some(&layouts.lights)];
+    let groups = [Some(&layouts.view), Some(geometry), textures, Some(&layouts.lights)];
     Ok(recipe.build(gpu, "mesh", &module, &groups[..if is_forward { 4 } else { 3 }]))
 }

@@ -101,7 +101,15 @@ impl Finish {
         to: &mut Bindings,
         owner: &dyn Fn() -> Option<String>,
     ) {
-        let numbers = params.iter().map(|(name, param)| (name, param.numbers(), param.texture()));
+        let count = |name: &str| {
+            let own_name = name.rsplit('/').next();
+            self.shader
+                .params
+                .iter()
+                .find(|param| Some(&*param.name) == own_name)
+                .map_or(0, |param| param.default.len())
+        };
+        let numbers = params.iter().map(|(name, param)| (name, param.fitted(count(name)), param.texture()));
         let all = numbers.chain(textures.iter().map(|(name, texture)| (name, &[][..], Some(texture))));
         // Those for this slot alone come last, so that they win whichever was set first.
         for (name, numbers, texture) in all.clone().chain(all.filter_map(|(name, numbers, texture)| {
@@ -129,7 +137,7 @@ impl Finish {
             to.problems.report_once((&self.shader_name, name, numbers.len()), || {
                 let (found, wanted) = (describe(numbers.len()), describe(wanted));
                 let cause = format!(
-                    "{owner} sets `{name}` to {found}, but the shader {} asks for {wanted}",
+                    "{owner} sets `{name}` to {found}, but the shader \"{}\" asks for {wanted}",
                     self.shader_name
                 );
                 Problem::invalid(cause, format!("give it {wanted}"))

@@ -1,5 +1,7 @@
 //! Turns nodes' meshes into instances and batches in the frame data, and keeps them current.
 
+mod blocks;
+mod emitters;
 mod finish;
 mod interner;
 mod looks;
@@ -32,7 +34,7 @@ impl Palette {
     }
 }
 
-/// One mesh on one node.
+/// One mesh, or one voxel world, on one node.
 pub struct Instance {
     pub node: u32,
     pub shape: u32,
@@ -76,6 +78,19 @@ impl Drawing {
     /// Adds an instance before `next` in its node's list. It is drawn once it has been [`dress`](Self::dress)ed.
     pub fn add(&mut self, node: u32, mesh: &Asset<Mesh>, next: u32, frame: &mut FrameData) -> u32 {
         let shape = self.shapes.acquire(mesh.id(), || Shape::new(mesh.clone(), Vec::new()));
+        let instance =
+            self.add_instance(node, (shape, self.shapes[shape].instances.len() as u32), next, frame);
+        self.shapes[shape].instances.push(instance);
+        instance
+    }
+
+    fn add_instance(
+        &mut self,
+        node: u32,
+        (shape, place_in_shape): (u32, u32),
+        next: u32,
+        frame: &mut FrameData,
+    ) -> u32 {
         let instance = self.instances.insert(Instance {
             node,
             shape,
@@ -84,13 +99,12 @@ impl Drawing {
             resting_weights: Vec::new(),
             weights: Vec::new(),
             born: self.updates,
-            place_in_shape: self.shapes[shape].instances.len() as u32,
+            place_in_shape,
             look: NONE,
             batch: NONE,
             margin: 0.0,
         });
         let (instance, count) = (instance.slot(), self.instances.slot_count());
-        self.shapes[shape].instances.push(instance);
         let placing = Placing { bounds: Bounds::EMPTY, next, shown: false };
         self.placings.resize(count, placing);
         self.placings[instance as usize] = placing;
@@ -119,6 +133,10 @@ impl Drawing {
             frame.bvh.remove(slot);
             frame.poses.free(frame.instances[slot as usize].morphs, instance.weights.len());
             self.release(instance.look, instance.batch, frame);
+            if instance.is_world() {
+                frame.placed_worlds.remove(&slot);
+                continue;
+            }
 
             let siblings = &mut self.shapes[instance.shape].instances;
             siblings.swap_remove(instance.place_in_shape as usize);
@@ -160,6 +178,9 @@ impl Drawing {
 
     /// Gives an instance the look, state and morph weights that its node now has, and places it at `world`.
     pub fn dress(&mut self, slot: u32, world: &Affine3A, cx: &mut Context) {
+        if self.instances[slot].is_world() {
+            return self.dress_world(slot, world, cx);
+        }
         let look = self.acquire_look(slot, cx);
         let instance = &mut self.instances[slot];
         let (node, shape) = (&cx.nodes[instance.node], &self.shapes[instance.shape]);
@@ -180,17 +201,10 @@ impl Drawing {
                 cast_shadows: inherited.cast_shadows.or(material.cast_shadows).unwrap_or(solid),
             },
             skinned: instance.palette.is_some() && shape.mesh.influences().next().is_some(),
+            particles: false,
             names: [shape.name.clone(), finish.shader_name.clone()],
         };
-        let mut is_new = false;
-        let batch = self.batches.acquire(key, || is_new = true);
-        if is_new {
-            cx.frame.batches.resize(cx.frame.batches.len().max(batch as usize + 1), None);
-            cx.frame.batches[batch as usize] = Some(self.batches.key(batch).clone());
-            cx.frame.changed_batches.insert(batch as usize);
-        }
-
-        cx.frame.keys[slot as usize] = DrawKey::new(batch, false);
+        let batch = Self::enter_batch(&mut self.batches, slot, key, cx.frame);
         let row = cx.frame.instances.row_mut(slot);
         (row.params, row.palette) = (written.row, instance.palette.map_or(0, |palette| palette.start));
         instance.margin = inherited.margin.or(material.margin).unwrap_or(0.0);
@@ -205,6 +219,19 @@ impl Drawing {
         self.reshape(slot, world, cx.frame);
     }
 
+    /// Makes the instance a user of the batch `key`, and returns that batch's number.
+    fn enter_batch(batches: &mut Interner<Batch, ()>, slot: u32, key: Batch, frame: &mut FrameData) -> u32 {
+        let mut is_new = false;
+        let batch = batches.acquire(key, || is_new = true);
+        if is_new {
+            frame.batches.resize(frame.batches.len().max(batch as usize + 1), None);
+            frame.batches[batch as usize] = Some(batches.key(batch).clone());
+            frame.changed_batches.insert(batch as usize);
+        }
+        frame.keys[slot as usize] = DrawKey::new(batch, false);
+        batch
+    }
+
     fn acquire_look(&mut self, slot: u32, cx: &mut Context) -> u32 {
         let instance = &self.instances[slot];
         let (node, shape) = (&cx.nodes[instance.node], &self.shapes[instance.shape]);
@@ -217,7 +244,7 @@ impl Drawing {
         cx.frame.problems.report_once((&shape.name, &finish.shader_name, stream), || {
             let (node, shader, mesh) = (node.label(), &finish.shader_name, &shape.name);
             let cause = format!(
-                "{node}: the shader {shader} reads the stream `{stream}`, which the mesh {mesh} lacks"
+                "{node}: the shader \"{shader}\" reads the stream `{stream}`, which the mesh \"{mesh}\" lacks"
             );
             Problem::new(
                 ProblemKind::Shader,
@@ -266,13 +293,14 @@ impl Drawing {
     /// Fits an instance's box to its present pose.
     pub fn reshape(&mut self, slot: u32, world: &Affine3A, frame: &mut FrameData) {
         let instance = &self.instances[slot];
-        let shape = &self.shapes[instance.shape];
+        let shape = || &self.shapes[instance.shape];
         let palette = instance.palette.filter(|_| self.batch(slot).is_some_and(|batch| batch.skinned));
         let bounds = match palette {
+            _ if instance.is_world() => frame.placed_worlds[&slot].bounds,
             Some(palette) => {
-                shape.skin_bounds().posed_with_morphs(palette.matrices(frame), &instance.weights)
+                shape().skin_bounds().posed_with_morphs(palette.matrices(frame), &instance.weights)
             }
-            None => shape.bounds(&instance.weights),
+            None => shape().bounds(&instance.weights),
         };
         self.placings[slot as usize].bounds = bounds.grown(instance.margin);
         self.place(slot, world, frame);
