@@ -18,8 +18,8 @@ pub struct Options {
     count: u32,
 }
 
-/// The median and the slowest in a hundred of a tick's milliseconds, with its recording and hashing, as in a window.
-fn measure(count: u32, is_scripted: bool) -> Result<[f64; 2]> {
+/// The median and the slowest in a hundred of a tick's milliseconds. A run in a window `is_recorded`, and so hashed.
+fn measure(count: u32, is_scripted: bool, is_recorded: bool) -> Result<[f64; 2]> {
     let folder = tempfile::tempdir().map_err(|error| Problem::io("write", &std::env::temp_dir(), &error))?;
     let mut engine = Engine::new();
     maquette::use_scripts(&mut engine);
@@ -29,7 +29,9 @@ fn measure(count: u32, is_scripted: bool) -> Result<[f64; 2]> {
         engine.scene().spawn(if is_scripted { desc.script(&script).prop("speed", 2) } else { desc })
     };
     let nodes = (0..count).map(spawn).collect::<Result<Vec<_>>>()?;
-    engine.record(folder.path().join("run.replay"))?;
+    if is_recorded {
+        engine.record(folder.path().join("run.replay"))?;
+    }
     let tick = |_| {
         let start = Instant::now();
         engine.tick();
@@ -55,10 +57,11 @@ fn measure(count: u32, is_scripted: bool) -> Result<[f64; 2]> {
 }
 
 pub fn run(&Options { count }: &Options) -> Result<()> {
-    let ([median, p99], [rust, _]) = (measure(count, true)?, measure(count, false)?);
+    let [median, p99] = measure(count, true, false)?;
+    let ([recorded, _], [rust, _]) = (measure(count, true, true)?, measure(count, false, false)?);
     println!(
         "{{\"engine\":\"maquette\",\"scene\":\"scripts\",\"nodes\":{count},\"tick_ms_median\":{median:.2},\
-         \"tick_ms_p99\":{p99:.2},\"rust_tick_ms_median\":{rust:.2}}}"
+         \"tick_ms_p99\":{p99:.2},\"recorded_tick_ms_median\":{recorded:.2},\"rust_tick_ms_median\":{rust:.2}}}"
     );
     Ok(())
 }

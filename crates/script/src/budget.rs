@@ -20,11 +20,22 @@ const LARGE_HEAP: usize = 64 << 20;
 /// Growth of the heap at which the place is noted.
 const NOTABLE_BYTES: usize = 1 << 20;
 
+thread_local! {
+    /// Steps left to the running call, and the count at which to look at it next. They are the thread's, so that an
+    /// interrupt reaches them at no cost; each call sets them, and puts back its caller's.
+    static LEFT: Cell<i64> = const { Cell::new(0) };
+    static NEXT_LOOK: Cell<i64> = const { Cell::new(0) };
+}
+
+/// Counts a step, and says whether it is time to [`look`](Budget::look).
+#[inline]
+pub fn step() -> bool {
+    LEFT.set(LEFT.get() - 1);
+    LEFT.get() <= NEXT_LOOK.get()
+}
+
 #[derive(Default)]
 pub struct Budget {
-    /// Steps left to the running call.
-    left: Cell<i64>,
-    next_look: Cell<i64>,
     /// When the outermost call was first looked at.
     since: Cell<Option<Instant>>,
     heap: Cell<usize>,
@@ -41,16 +52,16 @@ impl Budget {
         if is_outermost {
             self.since.set(None);
         }
-        self.next_look.set(limits::SCRIPT_STEPS - STRIDE);
-        self.left.replace(limits::SCRIPT_STEPS)
+        NEXT_LOOK.set(limits::SCRIPT_STEPS - STRIDE);
+        LEFT.replace(limits::SCRIPT_STEPS)
     }
 
     /// A caller pays for the calls that it made, but not for one that was stopped.
     #[inline]
     pub fn close(&self, callers: i64, has_returned: bool) {
-        let used = if has_returned { limits::SCRIPT_STEPS - self.left.get() } else { 0 };
-        self.left.set(callers - used);
-        self.next_look.set(callers - used);
+        let used = if has_returned { limits::SCRIPT_STEPS - LEFT.get() } else { 0 };
+        LEFT.set(callers - used);
+        NEXT_LOOK.set(callers - used);
     }
 
     /// For a wait that is not the script's doing.
@@ -61,30 +72,23 @@ impl Budget {
     /// Counts work that the engine does for a script.
     #[inline]
     pub fn charge(&self, steps: usize) {
-        self.left.update(|left| left.saturating_sub_unsigned(steps as u64));
+        LEFT.set(LEFT.get().saturating_sub_unsigned(steps as u64).max(0));
     }
 
-    #[inline]
-    pub fn step(&self, lua: &Lua) -> mlua::Result<()> {
-        self.charge(1);
-        if self.left.get() > self.next_look.get() { Ok(()) } else { self.look(lua) }
-    }
-
-    #[cold]
-    fn look(&self, lua: &Lua) -> mlua::Result<()> {
+    pub fn look(&self, lua: &Lua) -> mlua::Result<()> {
         let (now, heap) = (Instant::now(), lua.used_memory());
         let since = self.since.get().unwrap_or(now);
         self.since.set(Some(since));
-        if self.left.get() <= 0 || now - since > BACKSTOP {
+        if LEFT.get() <= 0 || now - since > BACKSTOP {
             // Each further step fails too, so `pcall` cannot carry on.
-            self.left.set(0);
-            self.next_look.set(0);
+            LEFT.set(0);
+            NEXT_LOOK.set(0);
             let fix = "look for a loop that never ends; spread long work over ticks with task.wait()";
             let problem =
                 Problem::new(ProblemKind::Limit, "the script ran for too long without returning", fix);
             return Err(fail_here(lua, problem));
         }
-        self.next_look.set((self.left.get() - if heap > LARGE_HEAP { 2 } else { STRIDE }).max(0));
+        NEXT_LOOK.set((LEFT.get() - if heap > LARGE_HEAP { 2 } else { STRIDE }).max(0));
         if heap > self.heap.get() + NOTABLE_BYTES {
             self.last_growth.replace(stack_of(lua));
             self.heap.set(heap);

@@ -165,7 +165,12 @@ impl<'a> Api<'a> {
                 None => host.read(lua, Proxy::of_node(node).below(host, &name.to_string_lossy(), names)?),
             }
         })?;
-        metatable.raw_set("__index", index)?;
+        let methods = lua.create_table()?;
+        for (name, member) in members.iter() {
+            if let Member::Method(method) = member {
+                methods.raw_set(lua.create_string(name)?, method)?;
+            }
+        }
 
         let host = self.host.clone();
         let assign = lua.create_function(move |lua, (Id(node), name, value): (Id, LuaString, Value)| {
@@ -184,6 +189,8 @@ impl<'a> Api<'a> {
                 }
             }
         })?;
+        let [index, assign] = crate::shortcut::metamethods(lua, self.host, methods, [index, assign])?;
+        metatable.raw_set("__index", index)?;
         metatable.raw_set("__newindex", assign)?;
 
         let host = self.host.clone();

@@ -13,7 +13,7 @@ use mlua::{Lua, VmState, WeakLua, chunk::Compiler};
 
 use crate::{
     budget::Budget, declare::Api, digest::Rota, faults::Faults, instances::Instances, modules::Modules,
-    properties::Schema, tasks::Tasks,
+    properties::Schema, tasks::Tasks, updates::Updates,
 };
 
 /// Scripts that call scripts, as through signals.
@@ -65,6 +65,7 @@ pub struct Host {
     pub schema: Schema,
     pub modules: RefCell<Modules>,
     pub instances: RefCell<Instances>,
+    pub updates: Updates,
     pub tasks: RefCell<Tasks>,
     pub faults: RefCell<Faults>,
     pub rota: Cell<Rota>,
@@ -82,7 +83,8 @@ impl Machine {
         // Level 2 inlines functions, which takes them out of an error's stack.
         // Luau would read `scene.environment.exposure` once, as a file loads, if it took `scene` for constant.
         lua.set_compiler(Compiler::new().set_optimization_level(1).add_mutable_global("scene"));
-        let host = Rc::new(Host {
+        let host = Rc::new_cyclic(|host| Host {
+            updates: Updates::new(&lua, host).expect("the engine's own Luau loads"),
             lua: lua.weak(),
             engine: RefCell::default(),
             current: RefCell::default(),
@@ -91,7 +93,7 @@ impl Machine {
             spawned: RefCell::default(),
             schema: Schema::default(),
             modules: RefCell::default(),
-            instances: RefCell::new(Instances::new(&lua, watcher)?),
+            instances: RefCell::new(Instances::new(watcher)),
             tasks: RefCell::default(),
             faults: RefCell::default(),
             rota: Cell::default(),
@@ -105,7 +107,8 @@ impl Machine {
         lua.sandbox(true)?;
         lua.set_memory_limit(limits::SCRIPT_MEMORY)?;
         let counter = host.clone();
-        lua.set_interrupt(move |lua| counter.budget.step(lua).map(|()| VmState::Continue));
+        lua.set_interrupt(move |lua| counter.budget.look(lua).map(|()| VmState::Continue));
+        crate::shortcut::count_steps(&lua)?;
         Ok((Self { lua, host }, entries))
     }
 
@@ -168,7 +171,15 @@ impl Host {
         result
     }
 
-    /// The same, but an error is reported and stops the owner.
+    /// Goes on with the outermost call as another owner, with a new budget.
+    #[inline]
+    pub fn hand_to(&self, owner: &Rc<Owner>) {
+        self.current.replace(Some(owner.clone()));
+        self.budget.open(true);
+        self.spawned.borrow_mut().clear();
+    }
+
+    /// The same as [`attempt`](Self::attempt), but an error is reported and stops the owner.
     #[inline]
     pub fn run<R>(&self, owner: &Rc<Owner>, call: impl FnOnce() -> mlua::Result<R>) -> Option<R> {
         self.attempt(owner, call).map_err(|error| self.blame(owner, &error)).ok()

@@ -10,11 +10,10 @@ use foldhash::HashMap;
 use maquette_core::Handle;
 use maquette_format::{AssetName, Named, Problem, ProblemKind, Props, limits, nearest_name};
 use maquette_scene::{Node, Watcher};
-use mlua::{Function, IntoLuaMulti, Lua, Table, Value};
+use mlua::{Function, IntoLuaMulti, Table, Value};
 
 use crate::{
     convert::{Id, like, type_of},
-    faults::OWN_CHUNK,
     host::{Host, Life, Owner, refuse},
 };
 
@@ -27,7 +26,7 @@ pub struct Instance {
     pub table: Table,
     /// As last written into the table.
     props: RefCell<Props>,
-    is_started: Cell<bool>,
+    pub is_started: Cell<bool>,
 }
 
 pub struct Instances {
@@ -35,23 +34,15 @@ pub struct Instances {
     by_node: HashMap<Handle<Node>, Vec<Rc<Instance>>>,
     /// Oldest first. Those that have gone are swept out once a tick.
     pub all: Vec<Rc<Instance>>,
-    has_gaps: bool,
+    pub has_gaps: bool,
+    metatables: HashMap<AssetName, Table>,
     unstarted: Vec<Rc<Instance>>,
-    /// Calls `update`, and then `paused_update`, if the instance has one. That is faster than asking from Rust.
-    updaters: [Function; 2],
 }
 
 impl Instances {
-    pub fn new(lua: &Lua, watcher: Watcher) -> mlua::Result<Self> {
-        let updater = |name| {
-            let source = format!(
-                "local self, dt = ...; local update = self.{name}; if update then update(self, dt) end"
-            );
-            lua.load(source).set_name(format!("={OWN_CHUNK}")).into_function()
-        };
-        let (by_node, all, has_gaps, unstarted) = Default::default();
-        let updaters = [updater("update")?, updater("paused_update")?];
-        Ok(Self { watcher, by_node, all, has_gaps, unstarted, updaters })
+    pub fn new(watcher: Watcher) -> Self {
+        let (by_node, all, has_gaps, metatables, unstarted) = Default::default();
+        Self { watcher, by_node, all, has_gaps, metatables, unstarted }
     }
 }
 
@@ -100,6 +91,8 @@ impl Host {
             Rc::new(Instance { owner, table, props: RefCell::new(props), is_started: Cell::new(false) });
         self.bind(&instance);
         let mut instances = self.instances.borrow_mut();
+        // Luau is not entered, so the borrow may stand. Without memory for this, the script could not run either.
+        self.updates.roster.raw_seti(instances.all.len() + 1, &instance.table).ok()?;
         instances.all.push(instance.clone());
         instances.unstarted.push(instance.clone());
         Some(instance)
@@ -138,7 +131,7 @@ impl Host {
                 }
             };
             let is_new = table.metatable().is_none();
-            table.set_metatable(Some(lua.create_table_from([("__index", &class)])?))?;
+            table.set_metatable(Some(self.metatable_for(&owner.file, &class)?))?;
             table.raw_set("node", owner.node.map(Id))?;
             for (key, default) in class.pairs::<Value, Value>().flatten() {
                 if default.is_table() && table.raw_get::<Value>(&key)?.is_nil() {
@@ -151,6 +144,20 @@ impl Host {
             }
             Ok(())
         });
+    }
+
+    /// One for all instances of a file, so that finding `update` stays in the processor's cache.
+    fn metatable_for(&self, file: &AssetName, class: &Table) -> mlua::Result<Table> {
+        let mut instances = self.instances.borrow_mut();
+        let is_current =
+            |known: &&Table| known.raw_get::<Table>("__index").is_ok_and(|known| known == *class);
+        if let Some(known) = instances.metatables.get(file).filter(is_current) {
+            return Ok(known.clone());
+        }
+        let metatable = self.lua().create_table_from([("__index", class)])?;
+        metatable.set_readonly(true);
+        instances.metatables.insert(file.clone(), metatable.clone());
+        Ok(metatable)
     }
 
     /// A copy of a default, so that `items = {}` is not one list for all nodes. Modules and objects stay shared.
@@ -285,26 +292,6 @@ impl Host {
         }
     }
 
-    pub fn update_all(&self) {
-        let (is_paused, seconds) = {
-            let engine = self.engine();
-            (engine.is_paused(), if engine.is_paused() { maquette_runtime::TICK } else { engine.delta() })
-        };
-        let (updater, count) = {
-            let mut instances = self.instances.borrow_mut();
-            if std::mem::take(&mut instances.has_gaps) {
-                instances.all.retain(|instance| instance.owner.life.get() != Life::Gone);
-            }
-            (instances.updaters[usize::from(is_paused)].clone(), instances.all.len())
-        };
-        for index in 0..count {
-            let instance = self.instances.borrow().all[index].clone();
-            if instance.owner.is_running() && instance.is_started.get() {
-                self.run(&instance.owner, || updater.call::<()>((&instance.table, seconds)));
-            }
-        }
-    }
-
     fn instances_from(&self, is_wanted: impl Fn(&AssetName) -> bool) -> Vec<Rc<Instance>> {
         let instances = self.instances.borrow();
         let live = instances.all.iter().filter(|instance| instance.owner.life.get() != Life::Gone);
@@ -314,6 +301,7 @@ impl Host {
     /// Stops a file on every node. If it `frees_memory`, they lose their state, and start anew when it is saved.
     pub fn stop_file(&self, file: &AssetName, frees_memory: bool) {
         self.bar_module(file, frees_memory);
+        self.instances.borrow_mut().metatables.remove(file);
         for instance in self.instances_from(|other| other == file) {
             instance.owner.life.set(Life::Stopped);
             if frees_memory {

@@ -15,7 +15,9 @@ mod manual;
 mod modules;
 mod play_test;
 mod properties;
+mod shortcut;
 mod tasks;
+mod updates;
 
 use std::{cell::OnceCell, rc::Rc};
 
