@@ -101,25 +101,19 @@ impl Finish {
         to: &mut Bindings,
         owner: &dyn Fn() -> Option<String>,
     ) {
-        let count = |name: &str| {
-            let own_name = name.rsplit('/').next();
-            self.shader
-                .params
-                .iter()
-                .find(|param| Some(&*param.name) == own_name)
-                .map_or(0, |param| param.default.len())
-        };
-        let numbers = params.iter().map(|(name, param)| (name, param.fitted(count(name)), param.texture()));
-        let all = numbers.chain(textures.iter().map(|(name, texture)| (name, &[][..], Some(texture))));
+        let values = params.iter().map(|(name, value)| (name, Some(value), value.texture()));
+        let all = values.chain(textures.iter().map(|(name, texture)| (name, None, Some(texture))));
         // Those for this slot alone come last, so that they win whichever was set first.
-        for (name, numbers, texture) in all.clone().chain(all.filter_map(|(name, numbers, texture)| {
-            Some((name.strip_prefix(self.slot.as_deref()?)?.strip_prefix('/')?, numbers, texture))
+        for (name, value, texture) in all.clone().chain(all.filter_map(|(name, value, texture)| {
+            Some((name.strip_prefix(self.slot.as_deref()?)?.strip_prefix('/')?, value, texture))
         })) {
+            let numbers = value.map_or(&[][..], Param::numbers);
             let wanted = if let Some((at, param)) =
                 self.shader.param_offsets().find(|(_, param)| param.name == name)
             {
-                if param.default.len() == numbers.len() {
-                    to.row[at..][..numbers.len()].copy_from_slice(numbers);
+                let fitted = value.map_or(numbers, |value| value.fitted(param.default.len()));
+                if param.default.len() == fitted.len() {
+                    to.row[at..][..fitted.len()].copy_from_slice(fitted);
                     continue;
                 }
                 param.default.len()
