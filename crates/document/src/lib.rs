@@ -1,0 +1,1 @@
+//! Internal to Maquette: editing and merging authored files without loss.
