@@ -1,0 +1,5 @@
+test.case("the level has a camera and solid ground", function()
+    test.equal(scene.camera(), scene.find("eye"))
+    local hit = physics.raycast(vector.create(2, 5, 0), vector.create(0, -1, 0))
+    test.equal(hit and hit.node, scene.find("ground"))
+end)
