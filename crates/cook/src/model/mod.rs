@@ -4,6 +4,7 @@
 pub(crate) mod check;
 mod clips;
 pub(crate) mod find;
+mod folds;
 mod helpers;
 mod images;
 mod lod;
@@ -66,6 +67,7 @@ fn cook_scene(mut scene: Scene, job: &Job) -> Result<()> {
     slots::fill_materials(&mut scene);
 
     let order = check::parents_first(&scene.nodes)?;
+    folds::turn_folding_quads(&mut scene, &order);
 
     let scene = &scene;
     let space = Space::new(scene, &order, job.settings);

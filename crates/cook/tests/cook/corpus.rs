@@ -8,14 +8,6 @@ use maquette_cook::cook_lone_file;
 use maquette_format::Result;
 use serde_json::Value;
 
-/// The one answer of the corpus that is not met: a file, a clip, and the area that is checked in its place.
-///
-/// Two of this file's quads are exact rectangles at rest and turn concave in that pose. The corpus splits them after
-/// posing, and gets 0.001081767 m². A cooked mesh is split once, at rest, where nothing favours either diagonal, and
-/// that gives 1.07% more against a tolerance of 1%. This area is from ufbx's posed quads, split at their first corners.
-const SPLIT_AT_REST: (&str, usize, f64) =
-    ("fbx/maya_game_sausage_7500_binary_combined.fbx", 2, 0.001_093_295);
-
 fn vector(value: &Value) -> DVec3 {
     DVec3::from_array([0, 1, 2].map(|axis| value[axis].as_f64().unwrap()))
 }
@@ -69,11 +61,7 @@ fn misses(folder: &Path, expected: &Value) -> Result<Vec<String>> {
     }
     for pose in expected["poses"].as_array().into_iter().flatten() {
         let (clip, time) = (pose["clip"].as_u64().unwrap() as usize, pose["time"].as_f64().unwrap() as f32);
-        let mut pose = pose.clone();
-        if expected["file"] == SPLIT_AT_REST.0 && clip == SPLIT_AT_REST.1 {
-            pose["area"] = SPLIT_AT_REST.2.into();
-        }
-        let posed = shape_misses(&measured(Some((clip, time)))?, &pose, size);
+        let posed = shape_misses(&measured(Some((clip, time)))?, pose, size);
         misses.extend(posed.iter().map(|miss| format!("clip {clip} at {time} s: {miss}")));
     }
     Ok(misses)

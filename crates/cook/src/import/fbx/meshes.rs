@@ -9,7 +9,13 @@ use glam::Vec3;
 use maquette_core::color::srgb_to_linear;
 use maquette_format::{Problem, Result, limits};
 
-use super::{custom, matrix, nodes::index_of, unsupported, vec3, vec4};
+use super::{
+    custom, matrix,
+    nodes::index_of,
+    unsupported,
+    user_data::{UserData, UserStream},
+    vec3, vec4,
+};
 use crate::{
     Job,
     model::{check::exists, source::*, within_limit},
@@ -29,6 +35,7 @@ pub struct Known {
 /// What a node draws. `known` is by ufbx's element ids.
 pub fn instances(
     file: &ufbx::Scene,
+    user_data: &UserData,
     node: &ufbx::Node,
     scene: &mut Scene,
     known: &mut HashMap<u32, Option<Known>>,
@@ -39,7 +46,7 @@ pub fn instances(
         let entry = match known.entry(element.element_id) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let read = read(file, element, &node.element.name, scene, job);
+                let read = read(file, user_data, element, &node.element.name, scene, job);
                 entry.insert(
                     read.map_err(|problem| problem.within(format!("mesh {:?}", &*node.element.name)))?,
                 )
@@ -62,6 +69,7 @@ pub fn instances(
 /// Adds the element to the scene's meshes if it is a mesh or a line curve.
 fn read(
     file: &ufbx::Scene,
+    user_data: &UserData,
     element: &ufbx::Element,
     node_name: &str,
     scene: &mut Scene,
@@ -77,6 +85,7 @@ fn read(
         read_primitives(
             file,
             source,
+            &user_data.streams(source, job)?,
             Primitive { influences, morphs, ..Primitive::default() },
             &mut mesh,
             job,
@@ -111,6 +120,7 @@ fn read_lines(curve: &ufbx::LineCurve) -> Primitive {
 fn read_primitives(
     file: &ufbx::Scene,
     source: &ufbx::Mesh,
+    user_streams: &[UserStream],
     shared: Primitive,
     mesh: &mut Mesh,
     job: &Job,
@@ -149,6 +159,9 @@ fn read_primitives(
             linear.flat_map(|color| color.to_array()).collect(),
             &set.vertex_color.indices,
         );
+    }
+    for stream in user_streams {
+        add(Role::Other, &stream.name, 1, stream.values.clone(), &stream.indices);
     }
     let position = Attribute::by_point(Role::Position, 3, points(&source.vertices));
     if source.num_point_faces > 0 {

@@ -4,11 +4,14 @@ mod animations;
 mod materials;
 mod meshes;
 mod nodes;
+mod records;
+mod user_data;
 
 use glam::{DMat4, DQuat, DVec3, Mat3, Mat4, Quat, Vec3};
 use maquette_format::{Named, Problem, ProblemKind, Result, Value, limits};
 use ufbx::{CoordinateAxis, ErrorType, PropFlags, PropType, WarningType};
 
+use self::{records::BINARY_START, user_data::UserData};
 use super::unsupported;
 use crate::{
     Job,
@@ -19,7 +22,6 @@ use crate::{
 const MEMORY_FOR_ANY_FILE: usize = 256 << 20;
 const MEMORY_PER_BYTE: usize = 256;
 
-const BINARY_START: &[u8] = b"Kaydara FBX Binary";
 const BINARY_END: &[u8] = b"\x75\x8f\x29\x0b";
 
 pub fn read(bytes: &[u8], job: &Job) -> Result<Scene> {
@@ -31,7 +33,7 @@ pub fn read(bytes: &[u8], job: &Job) -> Result<Scene> {
         _ if bytes.starts_with(b"; FBX") && has_open_block(bytes) => Err(damaged("it is cut short")),
         loaded => loaded,
     }?;
-    report_losses(&file, bytes, job);
+    report_losses(&file, job);
     let mut scene = Scene {
         metres_per_unit: file.settings.unit_meters as f32,
         axes: axes(&file.settings.axes).map_or(Quat::IDENTITY, Quat::inverse),
@@ -39,7 +41,7 @@ pub fn read(bytes: &[u8], job: &Job) -> Result<Scene> {
         ..Scene::default()
     };
     materials::read(&file, &mut scene, job);
-    nodes::read(&file, &mut scene, job)?;
+    nodes::read(&file, &UserData::find(&file, bytes, job), &mut scene, job)?;
     for take in &file.anim_stacks {
         let clip = animations::read(&file, take, &scene, bytes.len(), job);
         scene
@@ -171,20 +173,12 @@ fn exporter_frame(file: &ufbx::Scene) -> (Quat, f32) {
 }
 
 /// Names what the file has and the engine does not take.
-fn report_losses(file: &ufbx::Scene, bytes: &[u8], job: &Job) {
-    // ufbx skips these layers without a trace.
-    const USER_LAYER: &[u8] = b"LayerElementUserData";
-    let has_user_layer = bytes.windows(USER_LAYER.len()).any(|text| text == USER_LAYER);
+fn report_losses(file: &ufbx::Scene, job: &Job) {
     let is_blended = |skin: &ufbx::SkinDeformer| {
         skin.skinning_method == ufbx::SkinningMethod::DualQuaternion
             || skin.dq_weights.iter().any(|&weight| weight > 0.0)
     };
     let losses = [
-        (
-            has_user_layer,
-            "user-data layers of meshes are left out",
-            "store the attribute in a colour or UV set, or export glTF",
-        ),
         (!file.nurbs_surfaces.is_empty(), "NURBS surfaces are left out", "convert them to polygons"),
         (
             !file.nurbs_curves.is_empty(),

@@ -10,7 +10,7 @@ use maquette_core::Transform;
 use maquette_format::{Camera, Light, LightKind, Result};
 use ufbx::LightType;
 
-use super::{axes, custom, meshes, transform, unsupported, vec3};
+use super::{UserData, axes, custom, meshes, transform, unsupported, vec3};
 use crate::{Job, model::source::*};
 
 /// The index that a node has in the intermediate scene. ufbx's own root is left out unless it mirrors the file.
@@ -18,7 +18,7 @@ pub fn index_of(file: &ufbx::Scene, node: &ufbx::Node) -> Option<usize> {
     (node.element.typed_id as usize).checked_sub(usize::from(!super::is_left_handed(file)))
 }
 
-pub fn read(file: &ufbx::Scene, scene: &mut Scene, job: &Job) -> Result<()> {
+pub fn read(file: &ufbx::Scene, user_data: &UserData, scene: &mut Scene, job: &Job) -> Result<()> {
     let mut mesh_indices = HashMap::new();
     for node in file.nodes.iter().filter(|node| index_of(file, node).is_some()) {
         let mut out = Node {
@@ -41,7 +41,7 @@ pub fn read(file: &ufbx::Scene, scene: &mut Scene, job: &Job) -> Result<()> {
             out.aim = maquette_core::rotation_towards(towards, top);
         }
         if !is_coarser_level(node) {
-            out.meshes = meshes::instances(file, node, scene, &mut mesh_indices, job)?;
+            out.meshes = meshes::instances(file, user_data, node, scene, &mut mesh_indices, job)?;
         }
         let attributes =
             node.all_attribs.iter().filter(|_| node.mesh.is_none()).map(|attribute| custom(attribute));

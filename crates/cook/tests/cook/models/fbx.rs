@@ -202,16 +202,142 @@ fn a_corner_with_no_uv_does_not_stop_the_file() {
     assert_eq!([[0.0; 3], [3.0, 0.0, 0.0]].map(|place| at(&mesh, "uv", place).x), [0.5, 0.0]);
 }
 
+fn user_layer(mapping: &str, indices: &str, arrays: &[(&str, &str)]) -> String {
+    let arrays = arrays.iter().map(|(name, values)| {
+        let values = array("UserData", values);
+        format!("UserDataArray: {{\nUserDataType: \"Float\" ; a: comment {{\nUserDataName: \"{name}\"\n{values}}}\n")
+    });
+    let (reference, indices) = match indices {
+        "" => ("Direct", String::new()),
+        _ => ("IndexToDirect", array("UserDataIndex", indices)),
+    };
+    format!(
+        "LayerElementUserData: 0 {{\nMappingInformationType: \"{mapping}\"\nReferenceInformationType: \"{reference}\"\n\
+         {}{indices}}}\n",
+        arrays.collect::<String>()
+    )
+}
+
+/// The stream's values at the corners of [`Fbx::triangle`], whether or not it is mirrored.
+fn at_corners(mesh: &Mesh, stream: &str) -> [f32; 3] {
+    let reach = mesh.positions().iter().map(|position| position.x).sum();
+    [[0.0; 3], [reach, 0.0, 0.0], [0.0, 3.0, 0.0]].map(|place| at(mesh, stream, place).x)
+}
+
+#[test]
+fn user_data_layers_are_streams() {
+    let layers = user_layer("ByVertice", "", &[("Heat", "0.5,\n1e1,-2"), ("wet", "T,F,T")])
+        + &user_layer("ByPolygonVertex", "1,2,0", &[("sway", "7,8,9")])
+        + &user_layer("ByPolygon", "", &[("room", "4")]);
+    let mut file = Fbx::triangle("", &layers);
+    for settings in
+        ["", "UnitScaleFactor double 1; UpAxis int 1; FrontAxis int 2; CoordAxis int 0; CoordAxisSign int -1"]
+    {
+        file.settings = settings.into();
+        let mesh = file.cook().mesh(0);
+        let found = ["heat", "wet", "sway", "room"].map(|stream| at_corners(&mesh, stream));
+        assert_eq!(found, [[0.5, 10.0, -2.0], [1.0, 0.0, 1.0], [8.0, 9.0, 7.0], [4.0; 3]], "{settings}");
+    }
+    let short = Fbx::triangle("", &user_layer("ByVertice", "0,1,5", &[("heat", "1,2,3")]));
+    refused(cook_text("a.fbx", short.text()), "user data \"heat\": it needs 6 numbers");
+}
+
+/// A record of a binary file: its name, its values and its children.
+struct Record(&'static str, Vec<Vec<u8>>, Vec<Record>);
+
+impl Record {
+    fn write(&self, field: usize, out: &mut Vec<u8>) {
+        let (Self(name, values, children), start) = (self, out.len());
+        for number in [0, values.len(), values.concat().len()] {
+            out.extend(&(number as u64).to_le_bytes()[..field]);
+        }
+        out.extend([&[name.len() as u8], name.as_bytes(), &values.concat()].concat());
+        children.iter().for_each(|child| child.write(field, out));
+        out.resize(out.len() + if children.is_empty() { 0 } else { 3 * field + 1 }, 0);
+        let end = (out.len() as u64).to_le_bytes();
+        out[start..][..field].copy_from_slice(&end[..field]);
+    }
+}
+
+#[test]
+fn user_data_is_read_from_binary_files_of_both_widths() {
+    let text = |text: &str| [b"S", &(text.len() as u32).to_le_bytes()[..], text.as_bytes()].concat();
+    let id = |id: u64| [b"L", &id.to_le_bytes()[..]].concat();
+    let leaf = |name, value| Record(name, vec![value], vec![]);
+    let deflated = |code: u8, count: u32, bytes: &[u8]| {
+        let mut packed = Vec::new();
+        std::io::copy(&mut flate2::read::ZlibEncoder::new(bytes, Default::default()), &mut packed).unwrap();
+        [&[code], bytemuck::cast_slice(&[count, 1, packed.len() as u32]), &packed[..]].concat()
+    };
+    let geometry = |number, heat: [f32; 3]| {
+        let heat = leaf("UserData", deflated(b'f', 3, bytemuck::cast_slice(&heat)));
+        let layer = vec![
+            leaf("MappingInformationType", text("ByVertice")),
+            Record("UserDataArray", vec![], vec![leaf("UserDataName", text("heat")), heat]),
+        ];
+        let corners = [0.0f64, 0.0, 0.0, 300.0, 0.0, 0.0, 0.0, 300.0, 0.0];
+        let parts = vec![
+            leaf("Vertices", deflated(b'd', 9, bytemuck::cast_slice(&corners))),
+            leaf("PolygonVertexIndex", deflated(b'i', 3, bytemuck::cast_slice(&[0, 1, -3]))),
+            Record("LayerElementUserData", vec![], layer),
+        ];
+        Record("Geometry", vec![id(number), text("\0\x01Geometry"), text("Mesh")], parts)
+    };
+    for (version, field) in [(7400u32, 4), (7500, 8)] {
+        let node = Record("Model", vec![id(1), text("thing\0\x01Model"), text("Mesh")], vec![]);
+        let link = |child, parent| Record("C", vec![text("OO"), id(child), id(parent)], vec![]);
+        let mut file = [&b"Kaydara FBX Binary  \0\x1a\0"[..], &version.to_le_bytes()].concat();
+        // The first geometry is not placed, and must not lend its numbers to the second.
+        Record("Objects", vec![], vec![geometry(9, [9.0; 3]), node, geometry(2, [1.0, 2.0, 3.0])])
+            .write(field, &mut file);
+        Record("Connections", vec![], vec![link(1, 0), link(2, 1)]).write(field, &mut file);
+        file.resize(file.len() + 200, 0);
+        let mesh = cook_text("a.fbx", file).unwrap().says(&[]).mesh(0);
+        assert_eq!(at_corners(&mesh, "heat"), [1.0, 2.0, 3.0]);
+    }
+}
+
+#[test]
+fn a_quad_that_a_clip_makes_concave_is_split_through_that_corner() {
+    for moved in 0..4 {
+        let corner = [Vec3::X, Vec3::Y, Vec3::NEG_X, Vec3::NEG_Y][moved];
+        let shape =
+            array("Vertices", "100,0,0,0,100,0,-100,0,0,0,-100,0") + &array("PolygonVertexIndex", "0,1,2,-4");
+        let identity = "1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1";
+        let cluster = [
+            ("Indexes", &*moved.to_string()),
+            ("Weights", "1"),
+            ("Transform", identity),
+            ("TransformLink", identity),
+        ]
+        .map(|(name, values)| array(name, values));
+        // The bone takes its corner three quarters of the way to the opposite one.
+        let path = format!("0,{}", -150.0 * corner.element_sum());
+        let file = Fbx::default()
+            .node(1, "thing", "Mesh", 0, "")
+            .object(2, "Geometry", "", "Mesh", &shape)
+            .link(2, 1, "")
+            .node(3, "bone", "LimbNode", 0, "")
+            .object(4, "Deformer", "", "Skin", "")
+            .link(4, 2, "")
+            .object(5, "Deformer", "", "Cluster", &cluster.concat())
+            .link(5, 4, "")
+            .link(3, 5, "")
+            .animate(3, "Lcl Translation", ["X", "Y"][moved % 2], &path);
+        let mesh = file.cook().mesh(0);
+        let touches = |triangle| {
+            mesh.triangle(triangle).iter().any(|&at| mesh.positions()[at].abs_diff_eq(corner, 1e-5))
+        };
+        assert!(touches(0) && touches(1), "corner {moved}");
+    }
+}
+
 #[test]
 fn what_is_not_supported_is_named() {
-    let file = Fbx::triangle("Visibility Visibility 0", "LayerElementUserData: 0 {\n}\n").animate(
-        1,
-        "Visibility",
-        "Visibility",
-        "0,1",
-    );
+    let file = Fbx::triangle("Visibility Visibility 0", &user_layer("ByEdge", "", &[("wear", "1,2,3")]))
+        .animate(1, "Visibility", "Visibility", "0,1");
     cook_text("a.fbx", file.text()).unwrap().says(&[
-        "user-data layers",
+        "\"wear\" is mapped \"ByEdge\"",
         "hidden objects",
         "animation of Visibility",
     ]);
