@@ -11,13 +11,18 @@ use std::{
 use foldhash::HashMap;
 use maquette_bundle::Bundle;
 use maquette_format::{
-    AssetName, Header, Kind, Problem, ProblemKind, Result,
+    AssetName, Header, Kind, Lender, Problem, ProblemKind, Result,
     cbor::{Item, Items},
 };
 
 pub trait Mount: Send + Sync {
     /// The cooked bytes of an asset, if this mount has it. After an error, no mount below is asked.
     fn read(&self, name: &AssetName) -> Result<Option<Cow<'_, [u8]>>>;
+
+    /// The memory that [`read`](Self::read) borrows from, if assets may go on borrowing it.
+    fn lender(&self) -> Option<Lender> {
+        None
+    }
 
     /// The input maps that it has. They are the one kind that is used without being named.
     fn input_maps(&self) -> Vec<AssetName> {
@@ -52,6 +57,10 @@ impl Mount for BundleMount {
             }
             entry => entry.map(|entry| entry.read()).transpose(),
         }
+    }
+
+    fn lender(&self) -> Option<Lender> {
+        Some(self.0.clone())
     }
 
     fn input_maps(&self) -> Vec<AssetName> {

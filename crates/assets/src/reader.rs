@@ -5,7 +5,9 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use maquette_format::{AssetName, Kind, Model, Problem, ProblemKind, Result, builtin, decode, nearest_name};
+use maquette_format::{
+    AssetName, Kind, Model, Problem, ProblemKind, Result, borrowing_from, builtin, decode, nearest_name,
+};
 
 use crate::{AssetKind, Mount, weak_table::WeakTable};
 
@@ -65,7 +67,8 @@ impl Reader {
         }
         for mount in self.mounts.iter().rev() {
             if let Some(bytes) = mount.read(name)? {
-                return decode(name, &bytes).map_err(|problem| mount.blame(problem));
+                return borrowing_from(mount.lender(), || decode(name, &bytes))
+                    .map_err(|problem| mount.blame(problem));
             }
         }
         let fix = match nearest_name(name.as_str(), builtin::names(T::KIND)) {

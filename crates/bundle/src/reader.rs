@@ -2,6 +2,7 @@
 
 use std::{
     borrow::Cow,
+    cmp::Ordering,
     fmt,
     fs::{self, File},
     io::Read,
@@ -169,20 +170,36 @@ impl Bundle {
     }
 
     pub fn find(&self, name: &AssetName) -> Result<Option<Entry<'_>>> {
-        let key = name.key().as_bytes();
-        let (hash, slots) = (hash_of(key), &self.map[self.slots_at()..][..self.count() * size_of::<Slot>()]);
-        let (slots, mut found) = (slots.as_chunks::<{ size_of::<Slot>() }>().0, Ok(None));
-        let _ = slots.binary_search_by(|slot| {
-            let slot: Slot = bytemuck::cast(*slot);
-            slot.hash.cmp(&hash).then_with(|| match self.entry(slot.record as usize) {
-                Ok(entry) if entry.key() != key => entry.key().cmp(key),
-                last => {
-                    found = last.map(Some);
-                    std::cmp::Ordering::Equal
-                }
-            })
-        });
-        found
+        /// Hashes are spread evenly, so a guess from one lands near it, and touches less memory than halving does.
+        /// Halving takes over for an index that was made to defeat that.
+        const GUESSES: usize = 8;
+        let (key, mut step) = (name.key().as_bytes(), 0);
+        let hash = hash_of(key);
+        let (mut places, mut hashes) = (0..self.count(), 0..1 << 32);
+        while !places.is_empty() {
+            let guess = (u64::from(hash) - hashes.start) * places.len() as u64 / (hashes.end - hashes.start);
+            let at = places.start + if step < GUESSES { guess as usize } else { places.len() / 2 };
+            let slot: Slot = self.row(self.slots_at(), at);
+            let order = match slot.hash.cmp(&hash) {
+                Ordering::Equal => match self.entry(slot.record as usize)? {
+                    entry if entry.key() == key => return Ok(Some(entry)),
+                    entry => entry.key().cmp(key),
+                },
+                order => order,
+            };
+            match order {
+                Ordering::Less => (places.start, hashes.start) = (at + 1, slot.hash.into()),
+                _ => (places.end, hashes.end) = (at, u64::from(slot.hash) + 1),
+            }
+            step += 1;
+        }
+        Ok(None)
+    }
+}
+
+impl AsRef<[u8]> for Bundle {
+    fn as_ref(&self) -> &[u8] {
+        self.data()
     }
 }
 

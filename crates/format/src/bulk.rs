@@ -63,7 +63,7 @@ impl<'de, T: Pod> Deserialize<'de> for Bulk<T> {
                 if !bytes.len().is_multiple_of(size_of::<T>()) {
                     return Err(E::invalid_length(bytes.len(), &self));
                 }
-                // Pixels are always aligned, which saves clearing the memory first.
+                // Bytes are always aligned, which saves clearing the memory first.
                 let aligned = bytemuck::try_cast_slice(bytes);
                 Ok(Bulk(aligned.map_or_else(|_| bytemuck::pod_collect_to_vec(bytes), <[T]>::to_vec)))
             }

@@ -1,60 +1,73 @@
 //! Asset names: paths under `assets/`, compared without regard to case, slash direction or Unicode form.
 
-use std::{cmp::Ordering, fmt, hash, marker::PhantomData, sync::Arc};
+use std::{
+    cmp::Ordering,
+    fmt,
+    hash::{self, BuildHasher},
+    marker::PhantomData,
+    sync::{Arc, LazyLock},
+};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use unicode_normalization::UnicodeNormalization;
 
 /// A file such as `models/hero.fbx`, a part such as `models/hero.fbx#clip/Run`, or `builtin:cube`.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(from = "String", into = "String")]
+#[derive(Clone, Default)]
 pub struct AssetName {
-    spelling: Arc<str>,
-    key: Arc<str>,
+    /// The spelling, and then the key if that differs.
+    text: Arc<str>,
+    key_at: u32,
+    /// Of the key, and different in each run. With it at hand, a table of names seldom has to fetch their text.
+    hash: u32,
 }
 
 impl AssetName {
     pub fn new(text: &str) -> Self {
+        static HASHER: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::default);
         let untidy =
             text.contains('\\') || text.contains("./") || text.contains("//") || text.starts_with('/');
-        let spelling: Arc<str> = if untidy { tidy(text).into() } else { text.into() };
-        let key = if spelling.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
-            spelling.clone()
-        } else if spelling.is_ascii() {
-            spelling.to_ascii_lowercase().into()
+        let spelling: &str = if untidy { &tidy(text) } else { text };
+        let (text, key_at): (Arc<str>, _) = if spelling.is_empty() {
+            return Self::default();
+        } else if spelling.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+            (spelling.into(), 0)
         } else {
-            spelling.nfd().flat_map(char::to_lowercase).nfc().collect::<String>().into()
+            let key = match spelling.is_ascii() {
+                true => spelling.to_ascii_lowercase(),
+                false => spelling.nfd().flat_map(char::to_lowercase).nfc().collect(),
+            };
+            ([spelling, &key].concat().into(), u32::try_from(spelling.len()).unwrap_or(0))
         };
-        Self { spelling, key }
+        Self { hash: HASHER.hash_one(&text[key_at as usize..]) as u32, text, key_at }
     }
 
     /// The name as it was written, with tidied slashes.
     pub fn as_str(&self) -> &str {
-        &self.spelling
+        if self.key_at == 0 { &self.text } else { &self.text[..self.key_at as usize] }
     }
 
     /// The form in which names are compared.
     pub fn key(&self) -> &str {
-        &self.key
+        &self.text[self.key_at as usize..]
     }
 
     pub fn is_builtin(&self) -> bool {
-        self.key.starts_with("builtin:")
+        self.key().starts_with("builtin:")
     }
 
     /// The name of the part `kind/name` of this file.
     pub fn with_part(&self, kind: &str, name: &str) -> Self {
-        Self::new(&format!("{}#{kind}/{name}", self.spelling))
+        Self::new(&format!("{}#{kind}/{name}", self.as_str()))
     }
 
     /// The file, and the part's kind and name if this names a part.
     pub fn split(&self) -> (&str, Option<(&str, &str)>) {
-        split_part(&self.spelling)
+        split_part(self.as_str())
     }
 
     /// The name of the file that holds this asset in a cooked folder.
     pub fn cooked_file_name(&self) -> String {
-        format!("{}.cbor", &blake3::hash(self.key.as_bytes()).to_hex()[..32])
+        format!("{}.cbor", &blake3::hash(self.key().as_bytes()).to_hex()[..32])
     }
 }
 
@@ -85,7 +98,7 @@ fn tidy(text: &str) -> String {
 
 impl PartialEq for AssetName {
     fn eq(&self, other: &Self) -> bool {
-        self.key == other.key
+        self.hash == other.hash && (Arc::ptr_eq(&self.text, &other.text) || self.key() == other.key())
     }
 }
 
@@ -99,25 +112,50 @@ impl PartialOrd for AssetName {
 
 impl Ord for AssetName {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.key.cmp(&other.key)
+        self.key().cmp(other.key())
     }
 }
 
 impl hash::Hash for AssetName {
     fn hash<H: hash::Hasher>(&self, state: &mut H) {
-        self.key.hash(state);
+        state.write_u32(self.hash);
+    }
+}
+
+impl Serialize for AssetName {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+impl<'de> Deserialize<'de> for AssetName {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Text;
+
+        impl de::Visitor<'_> for Text {
+            type Value = AssetName;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("an asset's name")
+            }
+
+            fn visit_str<E>(self, text: &str) -> Result<AssetName, E> {
+                Ok(AssetName::new(text))
+            }
+        }
+        deserializer.deserialize_str(Text)
     }
 }
 
 impl fmt::Display for AssetName {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.spelling)
+        f.write_str(self.as_str())
     }
 }
 
 impl fmt::Debug for AssetName {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        fmt::Debug::fmt(&*self.spelling, f)
+        fmt::Debug::fmt(self.as_str(), f)
     }
 }
 
@@ -135,11 +173,20 @@ impl From<String> for AssetName {
 
 impl From<AssetName> for String {
     fn from(name: AssetName) -> Self {
-        name.spelling.to_string()
+        name.as_str().into()
     }
 }
 
 /// The name of an asset of kind `T`. It comes from a string, or from a reference to a loaded asset.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// # let scene = engine.scene();
+/// let cube = scene.assets().load::<Mesh>("builtin:cube")?;
+/// assert_eq!(Ref::from(&cube), Ref::<Mesh>::from("builtin:cube"));
+/// # Ok::<(), Problem>(())
+/// ```
 #[derive(Serialize, Deserialize)]
 #[serde(transparent, bound = "")]
 pub struct Ref<T> {
@@ -154,6 +201,7 @@ impl<T> Ref<T> {
         &self.name
     }
 
+    /// The name, as it was written.
     pub fn as_str(&self) -> &str {
         self.name.as_str()
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Bulk, ColorSpace, Cooked, Filter, Kind, Problem, ProblemKind, Result, choice, cooked::ensure, limits,
+    ColorSpace, Cooked, Filter, Kind, Pixels, Problem, ProblemKind, Result, choice, cooked::ensure, limits,
 };
 
 choice! {
@@ -34,6 +34,16 @@ impl ImageEncoding {
 }
 
 /// A picture for shaders to sample. Rows run from the top, where `v` is 0; alpha is not premultiplied.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// # let scene = engine.scene();
+/// let pixels = [[255, 0, 0, 255], [0, 0, 255, 255]].concat();
+/// let flag = scene.assets().add("flag", Image::rgba8(2, 1, ColorSpace::Srgb, pixels))?;
+/// assert_eq!((flag.get().width(), flag.get().height()), (2, 1));
+/// # Ok::<(), Problem>(())
+/// ```
 #[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -51,7 +61,7 @@ pub struct Image {
     pub filter: Filter,
     /// Largest first; each is half the one before, rounded down.
     #[doc(hidden)]
-    pub mips: Vec<Bulk<u8>>,
+    pub mips: Vec<Pixels>,
 }
 
 impl Image {
@@ -60,10 +70,12 @@ impl Image {
         Self { width, height, color_space, mips: vec![pixels.into()], ..Self::default() }
     }
 
+    /// In pixels.
     pub fn width(&self) -> u32 {
         self.width
     }
 
+    /// In pixels.
     pub fn height(&self) -> u32 {
         self.height
     }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::{Bulk, Cooked, ImageEncoding, Kind, Result, cooked::ensure};
+use crate::{Cooked, ImageEncoding, Kind, Pixels, Result, cooked::ensure};
 
 /// The light from every direction. It is cooked from `NAME.hdr` as the part `NAME.hdr#sky/light`.
 #[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
@@ -18,7 +18,7 @@ pub struct Sky {
     /// Level `i` of `n` is blurred for roughness `i / (n − 1)`. Each holds the faces +X, −X, +Y, −Y, +Z and −Z,
     /// laid out as a GPU's cube map is, so that sampling by a world direction gives that direction's light.
     #[doc(hidden)]
-    pub mips: Vec<Bulk<u8>>,
+    pub mips: Vec<Pixels>,
     /// A white matte surface with normal `n` has the radiance `Σ diffuse[i] × Sky::basis(n)[i]`.
     #[doc(hidden)]
     pub diffuse: [Vec3; 9],
