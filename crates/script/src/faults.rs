@@ -112,7 +112,7 @@ pub fn message_of(error: &Error) -> String {
     placed(problem, &stack).to_string()
 }
 
-fn frames(stack: &str) -> impl Iterator<Item = (&str, u32, &str)> {
+pub fn frames(stack: &str) -> impl Iterator<Item = (&str, u32, &str)> {
     stack.lines().filter_map(|line| place_of(line.trim())).filter(|(file, ..)| *file != OWN_CHUNK)
 }
 
@@ -167,7 +167,7 @@ impl Host {
         if problem.kind() == ProblemKind::Limit {
             self.stop_file(&owner.file, is_out_of_memory(error));
             // What a runaway loop has spawned would go on stalling every frame.
-            self.spawned.take().into_iter().rev().for_each(|node| _ = self.engine().scene().despawn(node));
+            self.take_last_spawned().into_iter().rev().for_each(|node| _ = self.engine().scene().despawn(node));
         }
         self.report(owner, problem);
     }

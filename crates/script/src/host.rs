@@ -62,12 +62,16 @@ pub struct Host {
     pub budget: Budget,
     /// The nodes that the outermost running call has made.
     pub spawned: RefCell<Vec<Handle<Node>>>,
+    /// How many of those were made before the call that ended last, by its callers.
+    spawned_by_callers: Cell<usize>,
     pub schema: Schema,
     pub modules: RefCell<Modules>,
     pub instances: RefCell<Instances>,
     pub updates: Updates,
     pub tasks: RefCell<Tasks>,
     pub faults: RefCell<Faults>,
+    /// Unset, lines go to standard output.
+    pub prints: RefCell<Option<Vec<crate::Printed>>>,
     pub rota: Cell<Rota>,
     pub dispatchers: RefCell<Vec<Dispatcher>>,
 }
@@ -91,11 +95,13 @@ impl Machine {
             nesting: Cell::default(),
             budget: Budget::default(),
             spawned: RefCell::default(),
+            spawned_by_callers: Cell::default(),
             schema: Schema::default(),
             modules: RefCell::default(),
             instances: RefCell::new(Instances::new(watcher)),
             tasks: RefCell::default(),
             faults: RefCell::default(),
+            prints: RefCell::default(),
             rota: Cell::default(),
             dispatchers: RefCell::default(),
         });
@@ -151,6 +157,7 @@ impl Host {
     pub fn attempt<R>(&self, owner: &Rc<Owner>, call: impl FnOnce() -> mlua::Result<R>) -> mlua::Result<R> {
         let nesting = self.nesting.get();
         if nesting >= MOST_NESTING {
+            self.spawned_by_callers.set(self.spawned.borrow().len());
             let cause =
                 format!("scripts, signals and modules call one another more than {MOST_NESTING} deep");
             return Err(fail_here(
@@ -163,12 +170,21 @@ impl Host {
         if nesting == 0 {
             self.spawned.borrow_mut().clear();
         }
+        let spawned_by_callers = self.spawned.borrow().len();
         self.nesting.set(nesting + 1);
         let result = call();
+        self.spawned_by_callers.set(spawned_by_callers);
         self.nesting.set(nesting);
         self.budget.close(callers_budget, result.is_ok());
         self.current.replace(caller);
         result
+    }
+
+    /// The nodes that the call which ended last has made.
+    pub fn take_last_spawned(&self) -> Vec<Handle<Node>> {
+        let mut spawned = self.spawned.borrow_mut();
+        let first = self.spawned_by_callers.get().min(spawned.len());
+        spawned.split_off(first)
     }
 
     /// Goes on with the outermost call as another owner, with a new budget.

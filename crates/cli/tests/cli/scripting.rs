@@ -333,3 +333,21 @@ fn what_a_runaway_call_spawned_goes_with_it() {
     engine.tick();
     assert_eq!((engine.scene().take_problems().len(), engine.scene().node_count()), (1, 2));
 }
+
+#[test]
+fn a_runaway_listener_does_not_take_its_callers_nodes() {
+    let mut engine = Engine::new();
+    maquette::use_scripts(&mut engine);
+    let listener = "signal.named('go'):connect(function() while true do scene.spawn(); table.move({}, 1, 1e6, 1) end end)
+        return {}";
+    let caller =
+        "return { update = function() scene.spawn({ name = 'mine' }); signal.named('go'):emit() end }";
+    let _held = [("a.luau", listener), ("b.luau", caller)].map(|(name, source)| {
+        let script = engine.scene().assets().add(name, Script::new(source)).unwrap();
+        engine.scene().spawn(NodeDesc::new().script(&script)).unwrap();
+        script
+    });
+    engine.tick();
+    assert!(engine.scene().take_problems().iter().any(|problem| problem.file() == Some("a.luau")));
+    assert_eq!((engine.scene().find("mine").is_some(), engine.scene().node_count()), (true, 3));
+}
