@@ -25,6 +25,17 @@ pub fn freed_so_far() -> u64 {
 /// A shared asset, which stays loaded while any handle or node uses it.
 ///
 /// Nodes and materials name assets; a reference to a handle converts to its asset's name.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// # let scene = engine.scene();
+/// let square = |side| Image::rgba8(side, side, ColorSpace::Srgb, vec![255; (4 * side * side) as usize]);
+/// let paper: Asset<Image> = scene.assets().add("paper", square(1))?;
+/// scene.assets().add("paper", square(8))?;
+/// assert_eq!(paper.get().width(), 8);
+/// # Ok::<(), Problem>(())
+/// ```
 pub struct Asset<T>(pub(crate) Arc<Shared<T>>);
 
 pub(crate) struct Shared<T> {
@@ -60,6 +71,7 @@ impl<T> Asset<T> {
         self.0.current.read().unwrap_or_else(PoisonError::into_inner).data.clone()
     }
 
+    /// The name that nodes and materials know it by.
     pub fn name(&self) -> &str {
         self.0.name.as_str()
     }

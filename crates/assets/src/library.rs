@@ -17,6 +17,18 @@ use crate::{
 };
 
 /// Loads cooked assets, and takes those that game code makes.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// # let scene = engine.scene();
+/// let sphere = scene.assets().load::<Mesh>("builtin:sphere")?;
+/// assert_eq!(scene.assets().loaded()["mesh"], 1);
+///
+/// let missing = scene.assets().load::<Model>("hero.glb").unwrap_err();
+/// assert_eq!(missing.kind(), ProblemKind::NotFound);
+/// # Ok::<(), Problem>(())
+/// ```
 #[derive(Default)]
 pub struct Assets {
     pub(crate) reader: Reader,

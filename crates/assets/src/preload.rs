@@ -19,6 +19,15 @@ use crate::{
 
 /// Assets that are being read in the background, from [`Assets::preload`]. It keeps them in memory until it is
 /// dropped, and dropping it stops the reading.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// # let scene = engine.scene();
+/// let reading: Preload = scene.assets().preload::<Level>("cave.level.toml");
+/// reading.wait();
+/// assert!(reading.is_done());
+/// ```
 #[must_use = "dropping it stops the reading"]
 pub struct Preload(Arc<Task>);
 

@@ -39,6 +39,18 @@ impl Voice {
 }
 
 /// Plays and steers sounds. All that it tells follows the ticks, so it is the same with a device and without.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// # let scene = engine.scene();
+/// let hum = scene.assets().add("hum", Audio::from_frames(8000, [[0.1]; 4000]))?;
+/// let voice: Voice = engine.audio().play(Sound::new(&hum).volume(0.5))?;
+/// assert!(engine.audio().is_playing(voice));
+/// (0..60).for_each(|_| engine.tick());
+/// assert!(!engine.audio().is_playing(voice));
+/// # Ok::<(), Problem>(())
+/// ```
 pub struct Mixer<'a> {
     sounds: &'a mut Sounds,
     scene: &'a mut Scene,
@@ -135,9 +147,9 @@ impl Mixer<'_> {
     }
 
     /// Goes to that many seconds into the recording.
-    pub fn seek(&mut self, voice: Voice, time: f32) -> Result<()> {
-        let time = checked("time", time, SECONDS)?;
-        self.change(voice, |state| state.seek(time.into()))
+    pub fn seek(&mut self, voice: Voice, time: f64) -> Result<()> {
+        checked("time", time as f32, SECONDS)?;
+        self.change(voice, |state| state.seek(time))
     }
 
     /// Takes its volume to `volume` in a straight line, over `seconds`.

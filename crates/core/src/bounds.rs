@@ -4,6 +4,13 @@ use glam::{Affine3A, Vec3, Vec3A};
 use serde::{Deserialize, Serialize};
 
 /// An axis-aligned box, which may be empty.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// let bounds = Bounds::around([Vec3::ZERO, Vec3::new(2.0, 4.0, 0.0)]);
+/// assert_eq!(Vec3::from(bounds.center()), Vec3::new(1.0, 2.0, 0.0));
+/// assert!(Bounds::EMPTY.is_empty());
+/// ```
 #[derive(Clone, Copy, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Bounds {
     pub min: Vec3A,
@@ -20,6 +27,7 @@ impl Bounds {
     /// Holds nothing. Its corners are finite, so that tests against it need no special case.
     pub const EMPTY: Self = Self { min: Vec3A::splat(1e30), max: Vec3A::splat(-1e30) };
 
+    /// The box between its lowest and its highest corner.
     pub fn new(min: Vec3, max: Vec3) -> Self {
         Self { min: min.into(), max: max.into() }
     }
@@ -29,21 +37,25 @@ impl Bounds {
         points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(Self::new(point, point)))
     }
 
+    /// Whether it holds no point at all.
     #[inline]
     pub fn is_empty(&self) -> bool {
         !self.min.cmple(self.max).all()
     }
 
+    /// The point halfway between its corners.
     #[inline]
     pub fn center(&self) -> Vec3A {
         (self.min + self.max) * 0.5
     }
 
+    /// The lengths of its sides.
     #[inline]
     pub fn size(&self) -> Vec3A {
         self.max - self.min
     }
 
+    /// The smallest box that holds both.
     #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }

@@ -3,6 +3,18 @@
 use std::{fmt, hash, marker::PhantomData, num::NonZeroU32, ops};
 
 /// A slot and its generation: once the value is removed, the handle finds nothing, even if the slot is reused.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// # let scene = engine.scene();
+/// let old = scene.spawn(NodeDesc::new())?;
+/// scene.despawn(old)?;
+/// let new = scene.spawn(NodeDesc::new())?;
+/// assert!(old != new && !scene.contains(old));
+/// assert_eq!(Handle::from_bits(new.to_bits()), Some(new));
+/// # Ok::<(), Problem>(())
+/// ```
 pub struct Handle<T> {
     slot: u32,
     generation: NonZeroU32,

@@ -5,6 +5,11 @@ use glam::{Affine3A, Vec3, Vec3A};
 use crate::Bounds;
 
 /// A half-line. Distances along it are in units of `direction`'s length.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// assert_eq!(Ray::new(Vec3::Y, Vec3::Z).at(3.0), Vec3::new(0.0, 1.0, 3.0));
+/// ```
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub struct Ray {
     pub origin: Vec3,
@@ -12,6 +17,7 @@ pub struct Ray {
 }
 
 impl Ray {
+    /// From `origin` along `direction`.
     pub fn new(origin: Vec3, direction: Vec3) -> Self {
         Self { origin, direction }
     }

@@ -5,6 +5,15 @@ use std::{fmt, marker::PhantomData};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// Values by name, in the order in which they were first set.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// let mut scores = Named::new();
+/// scores.insert("red", 2);
+/// scores.insert("blue", 1);
+/// assert_eq!(scores.insert("red", 3), Some(2));
+/// assert_eq!(scores.iter().collect::<Vec<_>>(), [("red", &3), ("blue", &1)]);
+/// ```
 #[derive(Clone, PartialEq, Debug)]
 pub struct Named<T>(Vec<(String, T)>);
 
@@ -15,14 +24,17 @@ impl<T> Default for Named<T> {
 }
 
 impl<T> Named<T> {
+    /// An empty table.
     pub const fn new() -> Self {
         Self(Vec::new())
     }
 
+    /// The value of that name.
     pub fn get(&self, name: &str) -> Option<&T> {
         self.0.iter().find(|entry| entry.0 == name).map(|entry| &entry.1)
     }
 
+    /// The value of that name, to change it.
     pub fn get_mut(&mut self, name: &str) -> Option<&mut T> {
         self.0.iter_mut().find(|entry| entry.0 == name).map(|entry| &mut entry.1)
     }
@@ -38,23 +50,28 @@ impl<T> Named<T> {
         }
     }
 
+    /// Takes a value out, and keeps the order of the rest.
     pub fn remove(&mut self, name: &str) -> Option<T> {
         let at = self.0.iter().position(|entry| entry.0 == name)?;
         Some(self.0.remove(at).1)
     }
 
+    /// The names and values, in order.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&str, &T)> + ExactSizeIterator + Clone {
         self.0.iter().map(|(name, value)| (name.as_str(), value))
     }
 
+    /// The names, in order.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.iter().map(|entry| entry.0.as_str())
     }
 
+    /// How many values it has.
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
+    /// Whether it has no value.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -44,6 +44,15 @@ pub enum ProblemKind {
 }
 
 /// An error, a warning or a note. It displays as `file:line:column: cause`, then the fix on a line of its own.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// # let scene = engine.scene();
+/// let problem: Problem = scene.spawn(NodeDesc::new().mesh("builtin:cubes")).unwrap_err();
+/// assert_eq!(problem.kind(), ProblemKind::NotFound);
+/// assert!(problem.fix().contains("builtin:cube"));
+/// ```
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Problem(Box<Details>);
 
@@ -99,7 +108,7 @@ impl Problem {
     /// Names the file, unless one is named already.
     #[doc(hidden)]
     pub fn in_file(mut self, file: impl fmt::Display) -> Self {
-        self.0.file.get_or_insert_with(|| file.to_string());
+        self.0.file.get_or_insert_with(|| crate::files::plain(&file.to_string()).into());
         self
     }
 
@@ -125,10 +134,12 @@ impl Problem {
         self
     }
 
+    /// Whether it is an error, a warning or a note.
     pub fn severity(&self) -> Severity {
         self.0.severity
     }
 
+    /// What went wrong, for code to match on.
     pub fn kind(&self) -> ProblemKind {
         self.0.kind
     }
@@ -143,10 +154,12 @@ impl Problem {
         self.0.position
     }
 
+    /// What is wrong, in the user's words. The wording may change between versions.
     pub fn cause(&self) -> &str {
         &self.0.cause
     }
 
+    /// What to do about it.
     pub fn fix(&self) -> &str {
         &self.0.fix
     }

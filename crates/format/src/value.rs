@@ -7,6 +7,13 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use crate::{Named, limits};
 
 /// A value as a level file writes it.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// let spot = Value::Table([("at", Value::from(Vec3::Y)), ("name", "well".into())].into_iter().collect());
+/// assert_eq!(spot.get("name").and_then(Value::as_text), Some("well"));
+/// assert_eq!(spot.get("at").and_then(Value::as_list).map(<[_]>::len), Some(3));
+/// ```
 #[derive(Clone, PartialEq, Debug, Default)]
 #[non_exhaustive]
 pub enum Value {
@@ -20,18 +27,22 @@ pub enum Value {
 }
 
 impl Value {
+    /// The truth, if it is one.
     pub fn as_bool(&self) -> Option<bool> {
         if let Self::Bool(value) = self { Some(*value) } else { None }
     }
 
+    /// The number, if it is one.
     pub fn as_number(&self) -> Option<f64> {
         if let Self::Number(value) = self { Some(*value) } else { None }
     }
 
+    /// The text, if it is one.
     pub fn as_text(&self) -> Option<&str> {
         if let Self::Text(value) = self { Some(value) } else { None }
     }
 
+    /// The items, if it is a list.
     pub fn as_list(&self) -> Option<&[Value]> {
         if let Self::List(values) = self { Some(values) } else { None }
     }

@@ -27,6 +27,7 @@ pub struct Rect {
 }
 
 impl Rect {
+    /// Its middle.
     pub fn center(self) -> Vec2 {
         self.position + self.size / 2.0
     }

@@ -37,6 +37,17 @@ pub enum PhysicsEventKind {
 }
 
 /// Something that began or ended in the last step.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// # let scene = engine.scene();
+/// scene.spawn(NodeDesc::new().collider(Collider::sphere(2.0).trigger(true)))?;
+/// scene.spawn(NodeDesc::new().character(Character::sphere(0.5)))?;
+/// engine.tick();
+/// assert_eq!(engine.physics().events()[0].kind, PhysicsEventKind::TriggerEnter);
+/// # Ok::<(), Problem>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Debug)]
 #[non_exhaustive]
 pub struct PhysicsEvent {

@@ -65,6 +65,16 @@ pub struct Simulation {
 }
 
 /// Characters, forces, casts and contacts. Each call sees every edit that has been made to the scene so far.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// # let scene = engine.scene();
+/// let wall = scene.spawn(NodeDesc::new().collider(Collider::cuboid(Vec3::ONE)).position(Vec3::Z * 3.0))?;
+/// let hit = engine.physics().raycast(Ray::new(Vec3::ZERO, Vec3::Z), 10.0, &Query::new())?.unwrap();
+/// assert_eq!((hit.node, hit.distance), (wall, 2.5));
+/// # Ok::<(), Problem>(())
+/// ```
 pub struct Physics<'a> {
     simulation: &'a mut Simulation,
     scene: &'a mut Scene,

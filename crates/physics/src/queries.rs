@@ -21,6 +21,17 @@ use crate::{
 };
 
 /// What a cast or an overlap may find. By default, all that is solid.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// # let scene = engine.scene();
+/// let me = scene.spawn(NodeDesc::new().collider(Collider::sphere(1.0)))?;
+/// let reach = Collider::sphere(2.0);
+/// let others = engine.physics().overlap(&reach, Vec3::ZERO, Quat::IDENTITY, &Query::new().ignore(me))?;
+/// assert!(others.is_empty());
+/// # Ok::<(), Problem>(())
+/// ```
 #[derive(Clone, Default, Debug)]
 pub struct Query {
     layers: Option<Vec<String>>,
@@ -29,6 +40,7 @@ pub struct Query {
 }
 
 impl Query {
+    /// Finds all that is solid.
     pub fn new() -> Self {
         Self::default()
     }

@@ -22,7 +22,7 @@ use glam::UVec2;
 pub use gpu::{Backend, Gpu};
 pub use layouts::{DEPTH, DISPLAY, GBUFFER, HDR};
 use maquette_format::{DebugView, Problem, ProblemKind, Result};
-use maquette_frame::{FrameData, View};
+use maquette_frame::{Aids, FrameData, View};
 pub use passes::pick::{PickAnswer, Picked};
 use passes::{lines::Lines, overlay::Overlay, pick::Picker};
 use recorder::{Caches, Recorder};
@@ -31,6 +31,18 @@ pub use timer::PassTime;
 pub use voxels::StandIn;
 
 /// What the last frame took, and what the GPU holds.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// let mut engine = Engine::with_backend(Backend::Noop);
+/// engine.scene().spawn(NodeDesc::new().camera(Camera::default()))?;
+/// for depth in [5.0, -5.0] {
+///     engine.scene().spawn(NodeDesc::new().mesh("builtin:cube").position(Vec3::Z * depth))?;
+/// }
+/// engine.draw()?;
+/// assert_eq!(engine.stats().visible, 1);
+/// # Ok::<(), Problem>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 #[non_exhaustive]
 pub struct Stats {
@@ -63,7 +75,8 @@ pub struct Renderer {
     lines: Lines,
     hud: Option<passes::hud::HudPass>,
     overlay: Overlay,
-    last_size: UVec2,
+    /// The last two that differ, since an editor draws a view and a preview in turn.
+    last_sizes: [UVec2; 2],
 }
 
 impl Renderer {
@@ -76,7 +89,7 @@ impl Renderer {
             lines: Lines::new(&gpu),
             hud: None,
             overlay: Overlay::new(&gpu),
-            last_size: UVec2::ZERO,
+            last_sizes: [UVec2::ZERO; 2],
             gpu,
         };
         renderer.gpu.check().map(|()| renderer)
@@ -92,6 +105,17 @@ impl Renderer {
         &mut self,
         data: &mut FrameData,
         view: &View,
+        picks: (&[UVec2], u64),
+        output: &Target,
+    ) -> Result<Stats> {
+        self.render_with(data, (view, &Aids::default()), picks, output)
+    }
+
+    /// The same, with an editor's aids.
+    pub fn render_with(
+        &mut self,
+        data: &mut FrameData,
+        (view, aids): (&View, &Aids),
         picks: (&[UVec2], u64),
         output: &Target,
     ) -> Result<Stats> {
@@ -115,7 +139,7 @@ impl Renderer {
                 self.camera.draw(
                     &mut frame,
                     data,
-                    (&view, &environment.clone().debug(DebugView::None)),
+                    (&view, &environment.clone().debug(DebugView::None), &Aids::default()),
                     None,
                     &scratch,
                 )?;
@@ -128,7 +152,7 @@ impl Renderer {
             let gbuffer = self.camera.draw(
                 &mut frame,
                 data,
-                (view, &environment),
+                (view, &environment, aids),
                 Some((&mut self.picker, picks)),
                 output,
             )?;
@@ -143,7 +167,10 @@ impl Renderer {
             if environment.overlay { self.overlay.record(&mut frame, output) } else { Ok(()) }
         });
         // Submitted even after a failure, because the tables count what was recorded as sent.
-        let stats = frame.submit(std::mem::replace(&mut self.last_size, output.size) != output.size);
+        let stats = frame.submit(!self.last_sizes.contains(&output.size));
+        if self.last_sizes[0] != output.size {
+            self.last_sizes = [output.size, self.last_sizes[0]];
+        }
         drawn?;
         self.gpu.check()?;
 

@@ -15,6 +15,19 @@ use crate::{
 };
 
 /// A scene, its input and its clock, with a renderer that starts when the first picture is asked for.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// let mut engine = Engine::new();
+/// let ball = engine.scene().spawn(NodeDesc::new().mesh("builtin:sphere"))?;
+/// for _ in 0..60 {
+///     engine.tick();
+///     let height = engine.time() as f32;
+///     engine.scene().set_position(ball, Vec3::Y * height)?;
+/// }
+/// assert!((engine.scene().world_position(ball).unwrap().y - 1.0).abs() < 1e-5);
+/// # Ok::<(), Problem>(())
+/// ```
 pub struct Engine {
     pub(crate) scene: Scene,
     pub(crate) input: Input,
@@ -76,6 +89,7 @@ impl Engine {
         }
     }
 
+    /// The nodes, the environment and the assets.
     #[inline]
     pub fn scene(&mut self) -> &mut Scene {
         &mut self.scene
@@ -148,6 +162,7 @@ impl Engine {
         self.quitting = true;
     }
 
+    /// Whether the game has asked to [quit](Self::quit).
     pub fn is_quitting(&self) -> bool {
         self.quitting
     }

@@ -6,6 +6,15 @@ impl Engine {
     /// A digest of the game's state: every node's properties, edited blocks, bodies, scripts' fields, and how many
     /// random numbers have been drawn. The same build, assets and input give the same, at any frame rate or count of
     /// threads, with or without a window. It reads the whole state.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// let before = engine.state_hash();
+    /// engine.scene().spawn(NodeDesc::new())?;
+    /// assert_ne!(engine.state_hash(), before);
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub fn state_hash(&mut self) -> String {
         self.hash(true).to_hex()[..32].into()
     }

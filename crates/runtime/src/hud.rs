@@ -40,6 +40,22 @@ fn consume(input: &mut Input, controls: &[&str]) {
 /// [`NodeDesc::text`](maquette_format::NodeDesc::text) and the like.
 ///
 /// Lengths are in units. The picture shows at least 1280 by 720 of them, whatever its size in pixels.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// # let scene = engine.scene();
+/// let play = scene.spawn(NodeDesc::new().button(Button::default()).text("Play"))?;
+/// engine.hud().set_focus(play)?;
+/// engine.input().send("key:enter", true);
+/// engine.tick();
+/// engine.input().send("key:enter", false);
+/// let mut clicked = engine.hud().clicked(play);
+/// engine.tick();
+/// clicked |= engine.hud().clicked(play);
+/// assert!(clicked);
+/// # Ok::<(), Problem>(())
+/// ```
 pub struct Hud<'a>(&'a mut Engine);
 
 impl Hud<'_> {
@@ -93,6 +109,7 @@ impl Hud<'_> {
 }
 
 impl Engine {
+    /// Tells what the player did to buttons and sliders, and where they are.
     pub fn hud(&mut self) -> Hud<'_> {
         Hud(self)
     }

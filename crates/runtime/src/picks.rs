@@ -7,6 +7,22 @@ use maquette_scene::Hit;
 use crate::Engine;
 
 /// The answer to [`Engine::request_pick`].
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// engine.set_size(32, 32);
+/// engine.scene().spawn(NodeDesc::new().camera(Camera::default()))?;
+/// let cube = engine.scene().spawn(NodeDesc::new().mesh("builtin:cube").position(Vec3::Z * 3.0))?;
+/// engine.request_pick(16, 16);
+/// let mut picks: Vec<Pick> = Vec::new();
+/// while picks.is_empty() {
+///     engine.draw()?;
+///     picks = engine.take_picks();
+/// }
+/// assert_eq!(picks[0].hit.as_ref().map(|hit| hit.node), Some(cube));
+/// # Ok::<(), Problem>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Debug)]
 #[non_exhaustive]
 pub struct Pick {

@@ -5,6 +5,16 @@ use std::path::Path;
 use maquette_format::{Problem, Result};
 
 /// Pixels in 8-bit sRGB, row by row from the top left.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// engine.set_size(32, 32);
+/// engine.scene().set_environment(Environment::plain().background(Vec3::ONE))?;
+/// let picture: Picture = engine.screenshot()?;
+/// assert_eq!(picture.rgba(), vec![255; 4 * (picture.width() * picture.height()) as usize]);
+/// # Ok::<(), Problem>(())
+/// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct Picture {
     pub(crate) width: u32,
@@ -18,10 +28,12 @@ impl Picture {
         Self { width, height, rgba }
     }
 
+    /// In pixels.
     pub fn width(&self) -> u32 {
         self.width
     }
 
+    /// In pixels.
     pub fn height(&self) -> u32 {
         self.height
     }

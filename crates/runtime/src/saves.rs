@@ -85,6 +85,16 @@ impl Engine {
 
     /// Writes a saved game. The slot holds the old save or the whole new one, even if the power fails. A slot whose
     /// file is damaged is not written until it has been [deleted](Self::delete_save).
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// let save = Value::Table([("coins", Value::from(12))].into_iter().collect());
+    /// engine.write_save("quick", &save)?;
+    /// assert_eq!(engine.read_save("quick")?, Some(save));
+    /// assert_eq!(engine.save_slots(), ["quick"]);
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub fn write_save(&mut self, slot: &str, data: &Value) -> Result<()> {
         let slot = slot_name(slot)?;
         let file = file_of(&slot);
@@ -132,6 +142,14 @@ impl Engine {
     }
 
     /// Changes a setting, or removes it with [`Value::Nil`]. It reaches the disk within half a second.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// engine.set_setting("invert_y", true)?;
+    /// assert_eq!(engine.setting("invert_y").as_bool(), Some(true));
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub fn set_setting(&mut self, name: &str, value: impl Into<Value>) -> Result<()> {
         self.set_entry(SETTINGS, name, value.into())
     }

@@ -64,10 +64,19 @@ impl Engine {
     }
 
     /// Stops game time from the next tick on, or lets it run. Input, the HUD and game code go on.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// engine.set_paused(true);
+    /// engine.tick();
+    /// assert_eq!((engine.ticks(), engine.time()), (1, 0.0));
+    /// ```
     pub fn set_paused(&mut self, paused: bool) {
         self.time.paused = paused;
     }
 
+    /// Whether game time is [stopped](Self::set_paused).
     pub fn is_paused(&self) -> bool {
         self.time.paused
     }
@@ -82,6 +91,7 @@ impl Engine {
         Ok(())
     }
 
+    /// How fast game time runs; 1 at first.
     pub fn time_scale(&self) -> f32 {
         self.time.scale
     }
@@ -108,6 +118,16 @@ impl Engine {
     }
 
     /// Starts the random numbers anew.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// let mut roll = || {
+    ///     engine.set_seed(7);
+    ///     engine.random()
+    /// };
+    /// assert_eq!(roll(), roll());
+    /// ```
     pub fn set_seed(&mut self, seed: u64) {
         self.chance = Chance { seed, drawn: 0, is_chosen: true };
     }

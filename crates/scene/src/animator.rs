@@ -12,6 +12,18 @@ use crate::{Node, Scene, animate::Rigging, model_cache::SharedModel};
 /// Plays clips on one layer of a node's model. Clips are named as in [`Animation::clip`].
 ///
 /// Layer 0 is the node's `animation` property. Higher layers cover lower ones, by their weight and within their mask.
+///
+/// ```no_run
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// # let scene = engine.scene();
+/// scene.assets().mount(".maquette/cooked")?;
+/// let hero = scene.spawn(NodeDesc::new().model("hero.glb"))?;
+/// let mut animator = scene.animator(hero)?;
+/// animator.play("Walk", 0.2)?.speed(1.5).add_event("Walk", "step", 0.25)?;
+/// animator.layer(1).mask(&["Spine"])?.play("Wave", 0.1)?;
+/// # Ok::<(), Problem>(())
+/// ```
 pub struct Animator<'a> {
     scene: &'a mut Scene,
     holder: u32,

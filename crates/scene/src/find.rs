@@ -79,6 +79,16 @@ impl Scene {
     }
 
     /// The nodes whose `tags` have this one, oldest first.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// let coin = scene.spawn(NodeDesc::new().tag("coin"))?;
+    /// let copy = scene.clone_node(coin)?;
+    /// assert_eq!(scene.tagged("coin").collect::<Vec<_>>(), [coin, copy]);
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub fn tagged(&self, tag: &str) -> impl Iterator<Item = Handle<Node>> + use<'_> {
         self.directory
             .tags

@@ -132,6 +132,7 @@ impl Scene {
         Ok(())
     }
 
+    /// The node above it, if it has one.
     pub fn parent(&self, node: Handle<Node>) -> Option<Handle<Node>> {
         self.tree.parent(self.slot(node).ok()?).map(|parent| self.nodes.handle(parent))
     }

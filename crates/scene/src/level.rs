@@ -66,6 +66,7 @@ impl Scene {
         self.roots().into_iter().for_each(|root| _ = self.despawn(root));
     }
 
+    /// The sky, the ambient light and how the picture is finished.
     pub fn environment(&self) -> &Environment {
         &self.frame.environment
     }

@@ -10,6 +10,7 @@ mod cloning;
 mod construct;
 mod digest;
 mod draw;
+mod editing;
 mod find;
 mod hierarchy;
 mod level;
@@ -48,6 +49,20 @@ pub use watch::Watcher;
 /// The nodes of a running game, and its environment.
 ///
 /// A handle whose node is gone finds nothing: reading through it gives `None`, and writing an error.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// # let scene = engine.scene();
+/// let table = scene.spawn(NodeDesc::new().name("table").position(Vec3::X))?;
+/// let cup = scene.spawn_child(table, NodeDesc::new().name("cup").position(Vec3::Y))?;
+/// assert_eq!(scene.find("table/cup"), Some(cup));
+/// assert_eq!(scene.world_position(cup), Some(Vec3::new(1.0, 1.0, 0.0)));
+///
+/// scene.despawn(table)?;
+/// assert!(!scene.contains(cup));
+/// # Ok::<(), Problem>(())
+/// ```
 #[derive(Default)]
 pub struct Scene {
     nodes: Pool<Node>,

@@ -9,6 +9,15 @@ use crate::{
 };
 
 /// A node of the scene. Game code holds it as a `Handle<Node>`.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// # let scene = engine.scene();
+/// let node: Handle<Node> = scene.spawn(NodeDesc::new().name("hero"))?;
+/// assert_eq!(scene.desc(node).unwrap().name, "hero");
+/// # Ok::<(), Problem>(())
+/// ```
 pub struct Node {
     pub(crate) desc: NodeDesc,
     /// Its key in its level or its construct.

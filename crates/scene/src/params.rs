@@ -7,6 +7,18 @@ use crate::{Node, Scene};
 
 impl Scene {
     /// Sets a parameter for every shader at or below the node that asks for `name`, unless a nearer node sets it.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// let team = scene.spawn(NodeDesc::new())?;
+    /// let player = scene.spawn_child(team, NodeDesc::new().mesh("builtin:cube"))?;
+    /// scene.set_param(team, "base_color", [1.0, 0.0, 0.0, 1.0])?;
+    /// let (_, supplier) = scene.param(player, "base_color").unwrap();
+    /// assert_eq!(supplier, team);
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub fn set_param(&mut self, node: Handle<Node>, name: &str, value: impl Into<Param>) -> Result<()> {
         let (slot, value) = (self.slot(node)?, value.into());
         value.check().map_err(|misfit| misfit.under(name))?;

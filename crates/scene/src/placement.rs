@@ -60,6 +60,7 @@ impl Scene {
         Some(self.transforms.fresh_world(self.slot(node).ok()?))
     }
 
+    /// Where the node is in world space, with every edit so far.
     pub fn world_position(&self, node: Handle<Node>) -> Option<Vec3> {
         self.world_transform(node).map(|world| world.translation.into())
     }

@@ -19,6 +19,16 @@ impl Scene {
     }
 
     /// Changes any of a node's properties. If the result is refused, the node stays as it was.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// let door = scene.spawn(NodeDesc::new().mesh("builtin:cube"))?;
+    /// scene.edit(door, |door| door.visible = false)?;
+    /// assert!(scene.bounds(door).is_empty());
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub fn edit(&mut self, node: Handle<Node>, change: impl FnOnce(&mut NodeDesc)) -> Result<()> {
         let slot = self.slot(node)?;
         let mut desc = self.nodes[slot].desc.clone();
@@ -40,6 +50,16 @@ impl Scene {
     }
 
     /// Sets a property by the name that it has in a level. [`Value::Nil`] unsets one that is optional.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// let lamp = scene.spawn(NodeDesc::new().light(Light::point(10.0)))?;
+    /// scene.set(lamp, "light.intensity", 25)?;
+    /// assert_eq!(scene.get(lamp, "light.intensity")?.as_number(), Some(25.0));
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub fn set(&mut self, node: Handle<Node>, path: &str, value: impl Into<Value>) -> Result<()> {
         self.set_by_slot(self.slot(node)?, path, value.into())
     }

@@ -2,13 +2,23 @@
 
 use glam::{IVec3, Vec2, Vec3};
 use maquette_animation::deform;
-use maquette_core::{Handle, Ray};
+use maquette_core::{BitSet, Handle, Ray};
 use maquette_format::Cull;
 use maquette_voxel::Face;
 
 use crate::{Node, Scene, views::eye};
 
 /// Where a ray or a pixel meets a mesh or a block.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// # let scene = engine.scene();
+/// let cube = scene.spawn(NodeDesc::new().mesh("builtin:cube").position(Vec3::Z * 4.0))?;
+/// let hit: Hit = scene.raycast(Ray::new(Vec3::ZERO, Vec3::Z), 100.0).unwrap();
+/// assert_eq!((hit.node, hit.distance, hit.normal), (cube, 3.5, Vec3::NEG_Z));
+/// # Ok::<(), Problem>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Debug)]
 #[non_exhaustive]
 pub struct Hit {
@@ -70,11 +80,17 @@ impl Scene {
     /// The nearest triangle or block along a ray within `max_distance` metres, in its present pose. Hidden nodes,
     /// liquids and culled sides are passed through. What a shader displaces or discards is not known here.
     pub fn raycast(&mut self, ray: Ray, max_distance: f32) -> Option<Hit> {
+        self.raycast_past(ray, max_distance, &BitSet::default())
+    }
+
+    /// The same, through the instances in `ignored`.
+    #[doc(hidden)]
+    pub fn raycast_past(&mut self, ray: Ray, max_distance: f32, ignored: &BitSet) -> Option<Hit> {
         let ray = Ray::new(ray.origin, ray.direction.try_normalize().filter(|_| ray.origin.is_finite())?);
         self.update();
         let (mut nearest, mut nearest_normal, mut nearest_block) = (None, Vec3::ZERO, None);
         let (instance, distance) = self.frame.bvh.nearest(&ray, max_distance, |instance, limit| {
-            let met = &self.drawing.instances[instance];
+            let met = self.drawing.instances.at(instance).filter(|_| !ignored.contains(instance as usize))?;
             let (distance, normal, block) = if met.is_world() {
                 self.meet_blocks(met.node, &ray, limit)
                     .map(|(distance, normal, block)| (distance, normal, Some(block)))?
@@ -95,6 +111,17 @@ impl Scene {
 
     /// The ray from a camera through a point of its picture, which is `size` pixels and starts at the top left.
     /// The middle of the first pixel is (0.5, 0.5).
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// let eye = scene.spawn(NodeDesc::new().camera(Camera::default()))?;
+    /// let size = Vec2::new(640.0, 360.0);
+    /// let ray = scene.camera_ray(eye, size / 2.0, size).unwrap();
+    /// assert!(ray.direction.abs_diff_eq(Vec3::Z, 1e-6));
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub fn camera_ray(&self, camera: Handle<Node>, point: Vec2, size: Vec2) -> Option<Ray> {
         let lens = self.desc(camera)?.camera.as_ref()?.lens();
         let ndc = (point / size * 2.0 - 1.0) * Vec2::new(1.0, -1.0);

@@ -81,6 +81,16 @@ impl Tween {
 impl Scene {
     /// Moves a property of numbers, named as for [`set`](Self::set), to a value over `seconds` of game time, in place
     /// of any tween of it. `"rotation"` takes the shortest way; `"euler"` goes by degrees, and can make whole turns.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// let lift = engine.scene().spawn(NodeDesc::new())?;
+    /// engine.scene().tween(lift, "position", Vec3::Y * 3.0, 0.5, Ease::InOut)?;
+    /// (0..31).for_each(|_| engine.tick());
+    /// assert_eq!(engine.scene().world_position(lift), Some(Vec3::Y * 3.0));
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub fn tween(
         &mut self,
         node: Handle<Node>,

@@ -21,6 +21,12 @@ pub enum AudioEncoding {
 }
 
 /// A mono or stereo recording, cooked from a WAV, Ogg, FLAC or MP3 file or made by game code.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// let tone = Audio::from_frames(48_000, (0..24_000).map(|frame| [(frame as f32 * 0.06).sin()]));
+/// assert_eq!(tone.duration(), 0.5);
+/// ```
 #[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]

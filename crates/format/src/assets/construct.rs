@@ -8,6 +8,15 @@ use super::validate_hierarchy;
 use crate::{AssetName, Cooked, Kind, LevelNode, Problem, ProblemKind, Result, limits};
 
 /// A cooked `*.construct.toml`.
+///
+/// ```no_run
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// # let scene = engine.scene();
+/// scene.assets().mount(".maquette/cooked")?;
+/// scene.spawn(NodeDesc::new().construct("lamp.construct.toml"))?;
+/// # Ok::<(), Problem>(())
+/// ```
 #[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]

@@ -11,6 +11,15 @@ choice! {
 }
 
 /// The letters that [`Text`](crate::Text) is drawn with.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// # let scene = engine.scene();
+/// let font = scene.assets().load::<Font>("builtin:sans")?;
+/// assert!(engine.hud().measure(&Text::new("Hello").font(&font), None)?.x > 0.0);
+/// # Ok::<(), Problem>(())
+/// ```
 #[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -29,6 +38,7 @@ impl Font {
     }
 }
 
+#[doc(hidden)]
 impl AsRef<[u8]> for Font {
     fn as_ref(&self) -> &[u8] {
         &self.data

@@ -15,6 +15,16 @@ pub struct LevelNode {
 }
 
 /// A cooked `*.level.toml`.
+///
+/// ```no_run
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// # let scene = engine.scene();
+/// scene.assets().mount(".maquette/cooked")?;
+/// scene.load_level("main.level.toml")?;
+/// let door = scene.find("door");
+/// # Ok::<(), Problem>(())
+/// ```
 #[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]

@@ -88,6 +88,17 @@ pub struct MorphTarget {
 }
 
 /// Vertices as named streams, and the triangles or lines between them.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// # let scene = engine.scene();
+/// let sail = Mesh::triangles().stream("position", [Vec3::ZERO, Vec3::Y, Vec3::X]).stream("heat", [[0.0], [1.0], [0.5]]);
+/// let sail = scene.assets().add("sail", sail)?;
+/// let node = scene.spawn(NodeDesc::new().mesh(&sail))?;
+/// assert_eq!(scene.bounds(node), sail.get().bounds());
+/// # Ok::<(), Problem>(())
+/// ```
 #[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -143,6 +154,7 @@ impl Mesh {
         self.find(name).map(|stream| (&stream.data[..], stream.width as usize))
     }
 
+    /// How many values each stream has.
     pub fn vertex_count(&self) -> usize {
         self.positions().len()
     }

@@ -45,6 +45,16 @@ pub struct MaterialSlot {
 }
 
 /// A model file. Its lists are in the file's order, which `#clip/@2` and the like count in.
+///
+/// ```no_run
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// # let scene = engine.scene();
+/// scene.assets().mount(".maquette/cooked")?;
+/// let hero = scene.assets().load::<Model>("hero.glb")?;
+/// hero.get().clip_names().for_each(|clip| println!("{clip}"));
+/// # Ok::<(), Problem>(())
+/// ```
 #[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -69,6 +79,19 @@ impl Model {
     /// The names by which its clips are played.
     pub fn clip_names(&self) -> impl Iterator<Item = &str> {
         self.clips.iter().map(|clip| clip.split().1.map_or(clip.as_str(), |(_, name)| name))
+    }
+
+    /// Its clip of that name, or else the only one that is called `OBJECT|name`, as Blender names an FBX's clips.
+    #[doc(hidden)]
+    pub fn clip_named(&self, name: &str) -> Option<&AssetName> {
+        let wanted = AssetName::new(name);
+        let clips = || self.clips.iter().zip(self.clip_names());
+        let mut by_action = clips().filter(|(_, own)| {
+            own.rsplit_once('|').is_some_and(|(_, action)| AssetName::new(action) == wanted)
+        });
+        let exact =
+            clips().find(|(clip, _)| **clip == AssetName::new(clip.split().0).with_part("clip", name));
+        exact.or_else(|| by_action.next().filter(|_| by_action.next().is_none())).map(|(clip, _)| clip)
     }
 
     /// The names of its material slots.

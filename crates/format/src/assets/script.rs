@@ -6,6 +6,17 @@ use super::at_most;
 use crate::{AssetName, Cooked, Kind, Result, limits};
 
 /// A Luau file.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// maquette::use_scripts(&mut engine);
+/// let script = engine.scene().assets().add("end.luau", Script::new("return { start = function() game.quit() end }"))?;
+/// engine.scene().spawn(NodeDesc::new().script(&script))?;
+/// engine.tick();
+/// assert!(engine.is_quitting());
+/// # Ok::<(), Problem>(())
+/// ```
 #[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Script {
@@ -13,10 +24,12 @@ pub struct Script {
 }
 
 impl Script {
+    /// From Luau text, which is compiled when it first runs.
     pub fn new(source: impl Into<String>) -> Self {
         Self { source: source.into() }
     }
 
+    /// Its Luau text.
     pub fn source(&self) -> &str {
         &self.source
     }

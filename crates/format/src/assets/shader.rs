@@ -43,6 +43,28 @@ pub struct ShaderParam {
 }
 
 /// WGSL in the engine's shader form. Fields are listed in the order of their declaration.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// engine.set_size(32, 32);
+/// let source = "
+///     struct Streams { position: vec3f }
+///     struct Params { tint: vec4f }
+///     fn surface(in: Streams, params: Params) -> Surface {
+///         var out = default_surface();
+///         out.base_color = params.tint;
+///         out.unlit = true;
+///         return out;
+///     }";
+/// let scene = engine.scene();
+/// let shader = scene.assets().add_shader("tint.wgsl", source)?;
+/// let material = scene.assets().add("tint", Material::new().shader(&shader))?;
+/// scene.set_environment(Environment::plain())?;
+/// scene.spawn(NodeDesc::new().mesh("builtin:cube").material(&material).param("tint", [0.0, 1.0, 0.0, 1.0]))?;
+/// assert_eq!(engine.screenshot()?.pixel(16, 16), Some([0, 255, 0]));
+/// # Ok::<(), Problem>(())
+/// ```
 #[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]

@@ -18,6 +18,12 @@ component! {
 }
 
 /// Values in place of a script's defaults, by name.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// let guard = NodeDesc::new().script("guard.luau").prop("speed", 2);
+/// assert_eq!(guard.props.get("speed"), Some(&Value::Number(2.0)));
+/// ```
 #[derive(Clone, PartialEq, Debug, Default)]
 pub struct Props(Named<Value>);
 

@@ -16,6 +16,16 @@ choice! {
 
 component! {
     /// Looks along the node's +Z.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// scene.spawn(NodeDesc::new().camera(Camera::perspective(70.0)))?;
+    /// let map = scene.spawn(NodeDesc::new().camera(Camera::orthographic(50.0).priority(1.0)))?;
+    /// assert_eq!(scene.main_camera(), Some(map));
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct Camera {
         /// Vertical field of view in degrees.
         fov: f32 = 60.0, in 0.01..=179.0, from f32;

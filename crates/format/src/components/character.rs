@@ -13,6 +13,18 @@ choice! {
 
 component! {
     /// Slides along what it hits when it is moved. Nothing else moves it, not even gravity.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// let floor = scene.spawn(NodeDesc::new().collider(Collider::cuboid(Vec3::new(9.0, 1.0, 9.0))))?;
+    /// let hero = scene.spawn(NodeDesc::new().character(Character::capsule(0.3, 2.0)).position(Vec3::Y * 5.0))?;
+    /// let moved: Moved = engine.physics().move_character(hero, Vec3::NEG_Y * 10.0)?;
+    /// assert!((moved.position.y - 1.5).abs() < 1e-3);
+    /// assert_eq!(moved.ground.map(|ground| ground.node), Some(floor));
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct Character {
         /// Centred on the node, whatever the node's rotation and scale.
         shape: CharacterShape = CharacterShape::Sphere, from CharacterShape;
@@ -36,6 +48,7 @@ component! {
 }
 
 impl Character {
+    /// A ball around the node.
     pub fn sphere(radius: f32) -> Self {
         Self::default().radius(radius)
     }

@@ -59,6 +59,16 @@ choice! {
 
 component! {
     /// Screen-space ambient occlusion, with two sides.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// let mut environment = Environment::new();
+    /// environment.ssao = Some(Ssao::default().shadow(0.5).highlight(0.0));
+    /// scene.set_environment(environment)?;
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct Ssao {
         /// How much creases darken.
         shadow: f32 = 1.0, in 0.0..=16.0, from f32;
@@ -77,6 +87,15 @@ component! {
 
 component! {
     /// Exponential fog.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// scene.set_environment(Environment::new().fog(Fog::default().density(0.05)))?;
+    /// assert!(scene.environment().fog.is_some());
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct Fog {
         /// Linear RGB.
         color: Vec3 = Vec3::new(0.62, 0.7, 0.8), as Color, in 0.0..=ANY, from Vec3;
@@ -89,6 +108,15 @@ component! {
 
 component! {
     /// The size and reach of shadow maps.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// scene.set_environment(Environment::new().shadows(Shadows::default().cascades(2)))?;
+    /// assert_eq!(scene.environment().shadows.cascades, 2);
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct Shadows {
         /// Metres from the camera at which the sun's shadows end. Unset, it follows the scene's size.
         distance: Option<f32> = None, in 1e-4..=1e6, from f32;
@@ -107,6 +135,15 @@ component! {
 
 component! {
     /// What surrounds a level, and how its picture is finished.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// engine.set_size(32, 32);
+    /// engine.scene().set_environment(Environment::plain().background(Vec3::X))?;
+    /// assert_eq!(engine.screenshot()?.pixel(0, 0), Some([255, 0, 0]));
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct Environment {
         /// Linear RGB in place of the sky; not tone-mapped.
         background: Option<Vec3> = None, as Color, in 0.0..=ANY, from Vec3;

@@ -6,9 +6,20 @@ use crate::component;
 
 component! {
     /// After each tick, puts its node behind a target and in front of any wall. A `distance` of 0 is first person.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// scene.spawn(NodeDesc::new().name("hero").position(Vec3::X * 5.0))?;
+    /// let eye = scene.spawn(NodeDesc::new().camera(Camera::default()).follow(Follow::first_person(1.5).target("hero")))?;
+    /// (0..2).for_each(|_| engine.tick());
+    /// assert_eq!(engine.scene().world_position(eye), Some(Vec3::new(5.0, 1.5, 0.0)));
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct Follow short target {
         /// The id or name of the node to follow; unset, the parent.
-        target: Option<String> = None;
+        target: Option<String> = None, names Node;
         /// From the target to the point that is looked at or from. Its X and Z turn with `yaw`.
         offset: Vec3 = Vec3::ZERO, in -1e6..=1e6, from Vec3;
         /// Metres behind that point.
@@ -22,7 +33,7 @@ component! {
         /// How far down looking may go.
         max_pitch: f32 = 85.0, in -90.0..=90.0, from f32;
         /// An input action with two axes, which turns the view right and up.
-        look: Option<String> = None;
+        look: Option<String> = None, names Action;
         /// Degrees that the view turns in a tick for each unit of `look`.
         look_speed: f32 = 1.0, in -1e3..=1e3, from f32;
         /// Whether the target is turned to face the way of `yaw`.

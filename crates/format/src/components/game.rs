@@ -20,6 +20,12 @@ component! {
 
 component! {
     /// A game's settings.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// let game = Game::default().name("Moth").window(Window::default().size(UVec2::new(960, 540)));
+    /// assert_eq!(game.window.size.x, 960);
+    /// ```
     pub struct Game {
         /// The game's name, and its window's title.
         name: String = "Maquette".into(), from &str;

@@ -65,6 +65,17 @@ choice! {
 
 component! {
     /// An element's box, inside that of the element above it, or else inside the picture.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// let layout = Layout::default().anchor(Anchor::Center).width(200.0).height(40.0);
+    /// let sign = scene.spawn(NodeDesc::new().hud(layout))?;
+    /// let rect: Rect = engine.hud().rect(sign).unwrap();
+    /// assert_eq!(rect.center(), engine.hud().size() / 2.0);
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct Layout short anchor {
         /// The point that its box shares with the one around it. Unset, it is the top left, but a column stretches it and a row centres it.
         anchor: Option<Anchor> = None, from Anchor;
@@ -87,6 +98,18 @@ component! {
 
 component! {
     /// A filled box, which may line up the elements below it.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// let menu = scene.spawn(NodeDesc::new().panel(Panel::default().flow(Flow::Column).gap(8.0)))?;
+    /// let first = scene.spawn_child(menu, NodeDesc::new().text("Play"))?;
+    /// let second = scene.spawn_child(menu, NodeDesc::new().text("Quit"))?;
+    /// let mut hud = engine.hud();
+    /// assert!(hud.rect(second).unwrap().position.y > hud.rect(first).unwrap().end().y);
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct Panel short flow {
         /// How it places the elements below it.
         flow: Flow = Flow::Free, from Flow;
@@ -107,6 +130,15 @@ component! {
 
 component! {
     /// Words, which wrap to the element's width. A file may write them alone.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// let score = scene.spawn(NodeDesc::new().text(Text::new("0").size(48.0)))?;
+    /// scene.set(score, "text.value", "100")?;
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct Text short value {
         /// The words.
         value: String = String::new(), from &str;
@@ -134,6 +166,7 @@ component! {
 }
 
 impl Text {
+    /// These words, in the built-in font.
     pub fn new(words: &str) -> Self {
         Self::default().value(words)
     }
@@ -154,6 +187,16 @@ impl From<&str> for Text {
 
 component! {
     /// A picture over the element's box; one pixel is one unit, unless the box has a size. A file may write its name alone.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// let heart = scene.assets().add("heart", Image::rgba8(4, 4, ColorSpace::Srgb, vec![255; 64]))?;
+    /// let icon = scene.spawn(NodeDesc::new().image(HudImage::new(&heart).scale(8.0)))?;
+    /// assert_eq!(engine.hud().rect(icon).unwrap().size, Vec2::splat(32.0));
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct HudImage short source {
         /// An image, or `"target:NAME"` for what a camera draws.
         source: Ref<Image> = Ref::default();
@@ -173,6 +216,7 @@ component! {
 }
 
 impl HudImage {
+    /// Shows the whole of `source`.
     pub fn new(source: impl Into<Ref<Image>>) -> Self {
         Self { source: source.into(), ..Self::default() }
     }
@@ -185,6 +229,15 @@ impl HudImage {
 
 component! {
     /// Shows how full something is.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// let health = scene.spawn(NodeDesc::new().bar(Bar::default().max(100.0).value(100.0)))?;
+    /// scene.set(health, "bar.value", 35)?;
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct Bar {
         /// It is empty at 0 and below.
         value: f32 = 1.0, from f32;
@@ -201,6 +254,15 @@ component! {
 
 component! {
     /// Can be clicked with the mouse, keys or a gamepad.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// let load = scene.spawn(NodeDesc::new().button(Button::default().disabled(true)).text("Continue"))?;
+    /// assert!(engine.hud().set_focus(load).is_err());
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct Button {
         /// Dims it, and it cannot be used.
         disabled: bool = false, from bool;
@@ -221,6 +283,19 @@ component! {
 
 component! {
     /// A number that can be set with the mouse, keys or a gamepad.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// let volume = scene.spawn(NodeDesc::new().slider(Slider::default().value(0.5).step(0.25)))?;
+    /// engine.hud().set_focus(volume)?;
+    /// engine.input().send("key:right", true);
+    /// engine.tick();
+    /// let event: &HudEvent = &engine.hud().events().last().cloned().unwrap();
+    /// assert_eq!((event.kind, event.value), (HudEventKind::Change, 0.75));
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct Slider {
         /// The player's changes are written here.
         value: f32 = 0.0, in -1e9..=1e9, from f32;
@@ -245,6 +320,15 @@ component! {
 
 component! {
     /// Puts an element, with those below it, at its node's place in the world, facing the camera.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// let keeper = scene.spawn(NodeDesc::new().mesh("builtin:cube"))?;
+    /// scene.spawn_child(keeper, NodeDesc::new().position(Vec3::Y).label(Label::default().range(10.0)).text("Keeper"))?;
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct Label {
         /// The point of its box that lies at that place.
         pivot: Anchor = Anchor::Center, from Anchor;

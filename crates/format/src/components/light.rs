@@ -26,6 +26,16 @@ choice! {
 
 component! {
     /// Suns and spots shine along the node's +Z.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// scene.spawn(NodeDesc::new().light(Light::sun(3.0).shadows(true)).euler(Vec3::new(50.0, 30.0, 0.0)))?;
+    /// let torch = scene.spawn(NodeDesc::new().light(Light::point(30.0).range(8.0)))?;
+    /// assert_eq!(scene.get(torch, "light.kind")?.as_text(), Some("point"));
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct Light {
         /// Shines everywhere from a point, in a cone, or in parallel from far away.
         kind: LightKind = LightKind::Point, from LightKind;
@@ -47,14 +57,17 @@ component! {
 }
 
 impl Light {
+    /// Parallel light of `lux`, as from far away.
     pub fn sun(lux: f32) -> Self {
         Self::default().kind(LightKind::Sun).intensity(lux)
     }
 
+    /// A lamp of `candela` in every direction.
     pub fn point(candela: f32) -> Self {
         Self::default().intensity(candela)
     }
 
+    /// A lamp of `candela` within a cone.
     pub fn spot(candela: f32) -> Self {
         Self::default().kind(LightKind::Spot).intensity(candela)
     }

@@ -30,6 +30,16 @@ choice! {
 
 component! {
     /// How a mesh is shaded. Nodes override any of it by name; what nobody sets takes the shader's default.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// let gold = Material::new().param("base_color", [1.0, 0.8, 0.3, 1.0]).param("metallic", 1.0);
+    /// let gold = scene.assets().add("gold", gold)?;
+    /// scene.spawn(NodeDesc::new().mesh("builtin:sphere").material(&gold))?;
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct Material {
         /// A `.wgsl` file, `builtin:standard` (the default) or `builtin:unlit`.
         shader: Option<Ref<Shader>> = None;
@@ -58,18 +68,21 @@ impl Material {
         Self::default()
     }
 
+    /// Draws with this shader in place of the standard one.
     #[must_use]
     pub fn shader(mut self, shader: impl Into<Ref<Shader>>) -> Self {
         self.shader = Some(shader.into());
         self
     }
 
+    /// Sets the parameter `name`.
     #[must_use]
     pub fn param(mut self, name: &str, value: impl Into<Param>) -> Self {
         self.params.insert(name, value.into());
         self
     }
 
+    /// Sets the texture `name`.
     #[must_use]
     pub fn texture(mut self, name: &str, texture: impl Into<Texture>) -> Self {
         self.textures.insert(name, texture.into());

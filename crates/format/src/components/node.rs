@@ -11,6 +11,16 @@ use crate::{
 
 component! {
     /// A node's properties, under the names that they have in a level.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// let desc = NodeDesc::new().mesh("builtin:cube").position(Vec3::Z * 4.0).scale(Vec3::splat(2.0));
+    /// let block = scene.spawn(desc)?;
+    /// assert_eq!(scene.bounds(block), Bounds::new(Vec3::new(-1.0, -1.0, 3.0), Vec3::new(1.0, 1.0, 5.0)));
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct NodeDesc {
         /// A name for people; it need not be unique.
         name: String = String::new(), from &str;
@@ -21,7 +31,7 @@ component! {
         /// Size along each of its axes. A negative number mirrors.
         scale: Vec3 = Vec3::ONE, as Scale, from Vec3;
         /// A joint of the parent's model, which this node then follows.
-        joint: Option<String> = None;
+        joint: Option<String> = None, names Joint;
         /// False hides the node and all below it, lights too.
         visible: bool = true, from bool;
         /// `builtin:cube`, `builtin:sphere`, `builtin:plane`, or a part of a model such as `a.glb#mesh/Door`.
@@ -131,18 +141,21 @@ impl NodeDesc {
         self
     }
 
+    /// Draws a mesh at the node.
     #[must_use]
     pub fn mesh(mut self, mesh: impl Into<Ref<Mesh>>) -> Self {
         self.mesh = Some(mesh.into());
         self
     }
 
+    /// Puts a model's objects below this node.
     #[must_use]
     pub fn model(mut self, model: impl Into<Ref<Model>>) -> Self {
         self.model = Some(model.into());
         self
     }
 
+    /// Puts a voxel world at the node.
     #[must_use]
     pub fn voxels(mut self, world: impl Into<Ref<VoxelWorld>>) -> Self {
         self.voxels = Some(world.into());

@@ -37,6 +37,16 @@ choice! {
 
 component! {
     /// An image and the way it is sampled. A file may write the image's name alone.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// let tile = scene.assets().add("tile", Image::rgba8(1, 1, ColorSpace::Srgb, vec![200; 4]))?;
+    /// let crisp = Texture::new(&tile).filter(Filter::Nearest).wrap(Wrap::Clamp);
+    /// scene.spawn(NodeDesc::new().mesh("builtin:plane").param("base_color_texture", crisp))?;
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct Texture short image {
         /// An image, or `"target:NAME"` for what a camera draws.
         image: Ref<Image> = Ref::default();
@@ -56,6 +66,7 @@ component! {
 }
 
 impl Texture {
+    /// The image, repeated and with its own filter.
     pub fn new(image: impl Into<Ref<Image>>) -> Self {
         Self { image: image.into(), ..Self::default() }
     }
@@ -80,6 +91,12 @@ impl<I: Into<Ref<Image>>> From<I> for Texture {
 }
 
 /// A shader parameter: a number, a vector, a 4×4 matrix or a texture. It converts from each of those.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// assert_eq!(Param::from(Vec2::new(1.0, 2.0)).numbers(), [1.0, 2.0]);
+/// assert!(Param::from(Texture::new("bricks.png")).texture().is_some());
+/// ```
 #[derive(Clone, PartialEq, Debug)]
 pub struct Param(Held);
 
@@ -148,6 +165,7 @@ impl Param {
         }
     }
 
+    /// The texture, if it is one.
     pub fn texture(&self) -> Option<&Texture> {
         if let Held::Texture(texture) = &self.0 { Some(texture) } else { None }
     }

@@ -45,6 +45,17 @@ choice! {
 component! {
     /// Gives off particles. Where a list is "picked from", each particle takes a random place along it, so `[1, 2]`
     /// is any number between the two. Where it runs "over life", its keys are spaced evenly from birth to death.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// let sparks = scene.spawn(NodeDesc::new().particles(Particles::new().emitting(false).lifetime([0.5, 1.0])))?;
+    /// scene.emit_particles(sparks, 40)?;
+    /// engine.tick();
+    /// assert_eq!(engine.scene().particle_count(sparks), 40);
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct Particles {
         /// Turns false after `duration`. Set to true it starts anew; set to false, those alive live on.
         emitting: bool = true, from bool;

@@ -41,6 +41,16 @@ choice! {
 
 component! {
     /// A solid shape, scaled with its node as a mesh is. It belongs to the nearest `body` at or above it.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// let goal = scene.spawn(NodeDesc::new().collider(Collider::sphere(1.0).trigger(true)))?;
+    /// let everything = Query::new().triggers(true);
+    /// assert_eq!(engine.physics().overlap(&Collider::sphere(0.1), Vec3::ZERO, Quat::IDENTITY, &everything)?, [goal]);
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct Collider {
         /// Its form. On a node with `voxels`, the blocks take its place.
         shape: ColliderShape = ColliderShape::Box, from ColliderShape;
@@ -69,6 +79,18 @@ component! {
 
 component! {
     /// Makes one rigid thing of the colliders at and below a node.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// let ball = scene.spawn(NodeDesc::new().collider(Collider::sphere(0.5)).body(Body::dynamic().mass(2.0)))?;
+    /// engine.physics().apply_impulse(ball, Vec3::X * 6.0, None)?;
+    /// (0..60).for_each(|_| engine.tick());
+    /// let place = engine.scene().world_position(ball).unwrap();
+    /// assert!(place.x > 2.5 && place.y < -4.0);
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct Body short kind {
         /// What moves it.
         kind: BodyKind = BodyKind::Dynamic, from BodyKind;
@@ -99,6 +121,7 @@ impl Collider {
         Self::default().size(size)
     }
 
+    /// A ball around the node.
     pub fn sphere(radius: f32) -> Self {
         Self::default().shape(ColliderShape::Sphere).radius(radius)
     }
@@ -124,10 +147,12 @@ impl Collider {
 }
 
 impl Body {
+    /// One that gravity, forces and contacts move.
     pub fn dynamic() -> Self {
         Self::default()
     }
 
+    /// One that game code moves, and that pushes dynamic ones.
     pub fn kinematic() -> Self {
         Self::default().kind(BodyKind::Kinematic)
     }

@@ -8,14 +8,26 @@ use crate::{
 };
 
 /// One or more numbers, spaced evenly from 0 to 1. It converts from a number or an array.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// assert_eq!(Ramp::from([0.0, 4.0, 2.0]).at(0.75), 3.0);
+/// ```
 #[derive(Clone, PartialEq, Debug)]
 pub struct Ramp(Vec<f32>);
 
 /// One or more linear RGBA colours, spaced evenly from 0 to 1. It converts from a colour or an array of them.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// let fire = Gradient::from([Vec4::new(1.0, 0.8, 0.2, 1.0), Vec4::new(1.0, 0.1, 0.0, 0.0)]);
+/// assert_eq!(fire.keys().len(), 2);
+/// ```
 #[derive(Clone, PartialEq, Debug)]
 pub struct Gradient(Vec<Vec4>);
 
 impl Ramp {
+    /// The numbers, from first to last.
     pub fn keys(&self) -> &[f32] {
         &self.0
     }
@@ -31,6 +43,7 @@ impl Ramp {
 }
 
 impl Gradient {
+    /// The colours, from first to last.
     pub fn keys(&self) -> &[Vec4] {
         &self.0
     }

@@ -5,6 +5,16 @@ use crate::{Audio, NodeDesc, Ref, component};
 
 component! {
     /// Plays a recording. A file may write the recording's name alone.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// # let scene = engine.scene();
+    /// let hum = scene.assets().add("hum", Audio::from_frames(8000, [[0.1]; 4000]))?;
+    /// let fridge = scene.spawn(NodeDesc::new().sound(Sound::new(&hum).looping(true).range(6.0)))?;
+    /// assert!(engine.audio().voice_of(fridge).is_some());
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub struct Sound short audio {
         /// A WAV, Ogg Vorbis, FLAC or MP3 file.
         audio: Ref<Audio> = Ref::default();

@@ -1,8 +1,9 @@
 //! The macros that declare components and choices.
 
 /// Declares a component. Each field has its help, type and default, and may then have, in this order:
-/// `as` a [`Type`](crate::property::Type) of three numbers that one number may stand for, `in` a range, and
-/// `from` the argument type of its builder method. `short` names a field that a lone text stands for.
+/// `as` a [`Type`](crate::property::Type) of three numbers that one number may stand for, `in` a range, `names` a
+/// [`Subject`](crate::property::Subject), and `from` the argument type of its builder method. `short` names a field
+/// that a lone text stands for.
 #[macro_export]
 macro_rules! component {
     (
@@ -11,7 +12,7 @@ macro_rules! component {
             $(
                 $(#[doc = $help:literal])+
                 $field:ident: $type:ty = $default:expr
-                $(, as $shown:ident)? $(, in $range:expr)? $(, from $argument:ty)?;
+                $(, as $shown:ident)? $(, in $range:expr)? $(, names $subject:ident)? $(, from $argument:ty)?;
             )*
         }
     ) => {
@@ -32,6 +33,7 @@ macro_rules! component {
             $($crate::component!(@builder $field [$($argument)?] $($help)+);)*
         }
 
+        #[doc(hidden)]
         impl $crate::property::Property for $name {
             fn kind() -> $crate::property::Type {
                 use $crate::property::{Field, Property, Type};
@@ -41,6 +43,8 @@ macro_rules! component {
                     default: <$type as Property>::to_value(&$default),
                     range: [$(Some($range),)? None][0].clone(),
                     help: concat!($($help),+).trim_ascii(),
+                    is_whole: <$type as Property>::IS_WHOLE,
+                    names: [$(Some($crate::property::Subject::$subject),)? None][0],
                 },)*];
                 Type::Component { name: stringify!($name), fields }
             }
@@ -100,12 +104,14 @@ macro_rules! component {
             }
         }
 
+        #[doc(hidden)]
         impl ::serde::Serialize for $name {
             fn serialize<S: ::serde::Serializer>(&self, serializer: S) -> ::std::result::Result<S::Ok, S::Error> {
                 ::serde::Serialize::serialize(&$crate::property::Property::to_value(self), serializer)
             }
         }
 
+        #[doc(hidden)]
         impl<'de> ::serde::Deserialize<'de> for $name {
             fn deserialize<D: ::serde::Deserializer<'de>>(deserializer: D) -> ::std::result::Result<Self, D::Error> {
                 let value = <$crate::Value as ::serde::Deserialize>::deserialize(deserializer)?;
@@ -158,6 +164,7 @@ macro_rules! choice {
             }
         }
 
+        #[doc(hidden)]
         impl $crate::property::Property for $name {
             fn kind() -> $crate::property::Type {
                 $crate::property::Type::Choice(&[$($word),+])

@@ -41,6 +41,15 @@ pub enum Type {
     },
 }
 
+/// What a text property is the name of, so that an editor can offer a list.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Subject {
+    Node,
+    Joint,
+    Clip,
+    Action,
+}
+
 /// One row of the table.
 #[derive(Clone, Debug)]
 pub struct Field {
@@ -49,6 +58,9 @@ pub struct Field {
     pub default: Value,
     pub range: Option<RangeInclusive<f64>>,
     pub help: &'static str,
+    /// Whether its numbers have no fractions.
+    pub is_whole: bool,
+    pub names: Option<Subject>,
 }
 
 /// A value that does not fit its property, with the way to it from the outermost table.
@@ -102,6 +114,7 @@ impl Misfit {
     }
 }
 
+#[doc(hidden)]
 impl From<Misfit> for Problem {
     fn from(misfit: Misfit) -> Self {
         let problem = match misfit.fault {
@@ -123,6 +136,9 @@ pub type AssetVisitor<'a> = dyn FnMut(&[&str], Kind, &AssetName) + 'a;
 
 /// A type that a property can have.
 pub trait Property: Clone + PartialEq {
+    /// Whether its numbers have no fractions.
+    const IS_WHOLE: bool = false;
+
     fn kind() -> Type;
 
     /// Takes `value` in. A table changes only the fields that it names; those that do not exist go to `unknown`.

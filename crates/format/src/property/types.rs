@@ -33,8 +33,10 @@ fn signed(value: &Value) -> Option<i32> {
 
 /// Implements [`Property`] for a type that is read in one piece.
 macro_rules! plain {
-    ($type:ty: $kind:expr, $what:literal like $example:literal, $read:expr, $write:expr $(, $floats:expr)?) => {
+    ($type:ty $(where $whole:ident)?: $kind:expr, $what:literal like $example:literal, $read:expr, $write:expr $(, $floats:expr)?) => {
         impl Property for $type {
+            $(const $whole: bool = true;)?
+
             fn kind() -> Type {
                 $kind
             }
@@ -67,10 +69,10 @@ plain!(bool: Type::Bool, "true or false" like "true", Value::as_bool, |value| (*
 plain!(String: Type::Text, "text" like "\"a name\"", |value| value.as_text().map(String::from), |text| text.as_str().into());
 plain!(f32: Type::Number, "a number" like "1.5", |value| value.as_number().map(|number| number as f32),
     |value| (*value).into(), |value: f32| [value]);
-plain!(u32: Type::Integer, "a whole number from 0 up" like "4", whole, |value| (*value).into(), |value: u32| [value as f32]);
+plain!(u32 where IS_WHOLE: Type::Integer, "a whole number from 0 up" like "4", whole, |value| (*value).into(), |value: u32| [value as f32]);
 plain!(Vec3: Type::Vector(3), "three numbers" like "[0, 1, 0]", |value| numbers(value).map(Vec3::from_array),
     |value| (*value).into(), |value: Vec3| value.to_array());
-plain!(UVec2: Type::Vector(2), "two whole numbers" like "[1280, 720]",
+plain!(UVec2 where IS_WHOLE: Type::Vector(2), "two whole numbers" like "[1280, 720]",
     |value| if let [x, y] = value.as_list()? { Some(UVec2::new(whole(x)?, whole(y)?)) } else { None },
     |value| value.to_array().into(), |value: UVec2| value.as_vec2().to_array());
 plain!(Vec2: Type::Vector(2), "two numbers" like "[16, 8]", |value| numbers(value).map(Vec2::from_array),
@@ -79,7 +81,7 @@ plain!(Vec2: Type::Vector(2), "two numbers" like "[16, 8]", |value| numbers(valu
 plain!(Vec4: Type::Vector(4), "a colour of three or four numbers" like "[1, 0.5, 0, 1]",
     |value| numbers(value).map(Vec4::from_array).or_else(|| Some(Vec3::from_array(numbers(value)?).extend(1.0))),
     |value| (*value).into(), |value: Vec4| value.to_array());
-plain!(IVec3: Type::Vector(3), "three whole numbers" like "[0, 64, -16]",
+plain!(IVec3 where IS_WHOLE: Type::Vector(3), "three whole numbers" like "[0, 64, -16]",
     |value| if let [x, y, z] = value.as_list()? { Some(IVec3::new(signed(x)?, signed(y)?, signed(z)?)) } else { None },
     |value| value.to_array().into(), |value: IVec3| value.as_vec3().to_array());
 
@@ -176,6 +178,8 @@ impl Property for Value {
 
 /// `false` switches a part off, and `true` switches a component on with its defaults.
 impl<T: Property + Default> Property for Option<T> {
+    const IS_WHOLE: bool = T::IS_WHOLE;
+
     fn kind() -> Type {
         Type::Optional(Box::new(T::kind()))
     }
@@ -257,6 +261,8 @@ impl<T: Property> Property for Box<T> {
 
 /// A lone value stands for a list of one.
 impl<T: Property + Default> Property for Vec<T> {
+    const IS_WHOLE: bool = T::IS_WHOLE;
+
     fn kind() -> Type {
         Type::List(Box::new(T::kind()))
     }

@@ -285,7 +285,7 @@ fn bad_numbers_are_refused_and_limits_hold() {
         assert!(audio.set_volume(first, wrong, 0.0).is_err() && audio.set_volume(first, 1.0, wrong).is_err());
         assert!(
             audio.set_pitch(first, wrong).is_err()
-                && audio.seek(first, wrong).is_err()
+                && audio.seek(first, wrong.into()).is_err()
                 && audio.stop(first, wrong).is_err()
         );
         assert!(audio.set_bus_volume("master", wrong, 0.0).is_err());

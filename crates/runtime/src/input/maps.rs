@@ -49,6 +49,17 @@ impl Input {
 
 impl Engine {
     /// Replaces what an action is bound to, for this run and later ones. `bindings` are written as in an input map.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let mut engine = Engine::new();
+    /// engine.input().define("jump", ["key:space"])?;
+    /// engine.rebind("jump", ["key:j"])?;
+    /// engine.input().send("key:j", true);
+    /// engine.tick();
+    /// assert!(engine.input().pressed("jump"));
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub fn rebind(&mut self, action: &str, bindings: impl Into<Value>) -> Result<()> {
         self.input().check_action(action)?;
         let bindings = read_bindings(action, &bindings.into())?;

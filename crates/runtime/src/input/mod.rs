@@ -15,6 +15,18 @@ pub(crate) use queue::Event;
 /// Wherever a name is asked for, it is an action of an input map, such as `"jump"`, or a control, such as `"key:w"`,
 /// `"mouse:left"` or `"pad:south"`. A key's name is its position on a US keyboard, whatever the layout. A name that
 /// is neither is never down.
+///
+/// ```
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// engine.input().define("jump", ["key:space", "pad:south"])?;
+/// engine.input().send("key:space", true);
+/// engine.tick();
+/// assert!(engine.input().pressed("jump"));
+/// engine.tick();
+/// assert!(engine.input().held("jump") && !engine.input().pressed("jump"));
+/// # Ok::<(), Problem>(())
+/// ```
 #[derive(Default)]
 pub struct Input {
     pub(crate) queue: queue::Queue,
@@ -90,6 +102,7 @@ impl Input {
         self.controls.is_captured = captured;
     }
 
+    /// Whether the game has [asked for that](Self::set_mouse_captured).
     pub fn is_mouse_captured(&self) -> bool {
         self.controls.is_captured
     }

@@ -7,7 +7,7 @@ mod file;
 mod live;
 mod playback;
 
-use std::{collections::BTreeMap, fs, path::Path};
+use std::{collections::BTreeMap, fs, path::Path, sync::OnceLock};
 
 pub use file::Entry;
 use file::Writer;
@@ -20,6 +20,13 @@ use crate::{
     Engine,
     time::{Chance, TICKS_A_SECOND},
 };
+
+static WATCHER: OnceLock<fn(&Path, bool)> = OnceLock::new();
+
+/// Has `watcher` told of each recording that starts, and whether it was asked for, so that a crash can name it.
+pub fn watch_recordings(watcher: fn(&Path, bool)) {
+    _ = WATCHER.set(watcher);
+}
 
 #[derive(Default)]
 pub struct Journal {
@@ -43,6 +50,24 @@ pub struct Journal {
 impl Engine {
     /// Writes all that reaches the game from now on to a file, which [`replay`](Self::replay) plays back. Call it
     /// once the scene is set up and before the first tick. The file is usable at any time, even after a crash.
+    ///
+    /// ```
+    /// # use maquette::{glam::*, *};
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// # let path = folder.path().join("run.replay");
+    /// let mut first = Engine::new();
+    /// first.record(&path)?;
+    /// first.input().send("key:space", true);
+    /// first.tick();
+    /// first.finish_recording()?;
+    ///
+    /// let mut second = Engine::new();
+    /// second.replay(&path)?;
+    /// second.tick();
+    /// assert!(second.input().pressed("key:space"));
+    /// second.finish_recording()?;
+    /// # Ok::<(), Problem>(())
+    /// ```
     pub fn record(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         let made =
@@ -63,6 +88,7 @@ impl Engine {
             .for_each(|(name, content)| writer.add(&Entry::File(name.clone(), content.clone())));
         self.store.slots.iter().for_each(|slots| writer.add(&Entry::Slots(slots.clone())));
         writer.flush()?;
+        WATCHER.get().into_iter().for_each(|watcher| watcher(&writer.path, is_asked_for));
         (self.journal.writer, self.journal.is_asked_for, self.journal.size) =
             (Some(writer), is_asked_for, None);
         self.journal.asked.clear();

@@ -12,6 +12,18 @@ use super::Loaded;
 use crate::{Node, Scene};
 
 /// What a cell of a voxel world holds. As text, it is what [`Scene::set_block`] takes.
+///
+/// ```no_run
+/// # use maquette::{glam::*, *};
+/// # let mut engine = Engine::new();
+/// # let scene = engine.scene();
+/// scene.assets().mount(".maquette/cooked")?;
+/// let world = scene.spawn(NodeDesc::new().voxels("worlds/castle"))?;
+/// scene.set_block(world, IVec3::ZERO, "oak_stairs[facing=east]")?;
+/// let stairs: Block = scene.block(world, IVec3::ZERO).unwrap();
+/// assert_eq!(stairs.property("facing").as_deref(), Some("east"));
+/// # Ok::<(), Problem>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Block<'a> {
     world: &'a World,

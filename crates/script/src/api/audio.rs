@@ -92,7 +92,7 @@ pub fn declare(api: &mut Api) -> mlua::Result<()> {
     api.function(doc, |engine, Playing(voice): Playing| Ok(engine.audio().time(voice)))?;
     let doc = ("audio.seek", "(voice: Voice, time: number)", "Goes to that many seconds into its recording.");
     api.function(doc, |engine, (Playing(voice), Real(time)): (Playing, Real)| {
-        engine.audio().seek(voice, time)
+        engine.audio().seek(voice, time.into())
     })?;
     let doc = (
         "audio.set_volume",
