@@ -1,5 +1,6 @@
 //! Internal to Maquette: what the tests of several crates share.
 
+pub mod desktop;
 pub mod fonts;
 pub mod nbt;
 pub mod saves;
@@ -33,4 +34,17 @@ pub fn corpus() -> Option<PathBuf> {
         folder.display()
     );
     None
+}
+
+/// Copies a folder without its hidden files, so that a test writes nothing into the checkout.
+pub fn copy_game(from: &Path, to: &Path) {
+    std::fs::create_dir_all(to).unwrap();
+    for entry in from.read_dir().unwrap().map(Result::unwrap) {
+        let (name, path) = (entry.file_name(), entry.path());
+        match name.as_encoded_bytes() {
+            [b'.', ..] => {}
+            _ if path.is_dir() => copy_game(&path, &to.join(name)),
+            _ => _ = std::fs::copy(path, to.join(name)).unwrap(),
+        }
+    }
 }

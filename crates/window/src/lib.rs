@@ -1,20 +1,28 @@
 //! Internal to Maquette: the window and its main loop.
 
+mod canvas;
 mod controls;
 mod pace;
 mod pads;
+pub mod probe;
+mod pumped;
 mod screen;
 
 use std::time::{Duration, Instant};
 
-use glam::{UVec2, Vec2};
+pub use canvas::Canvas;
+pub use controls::forward;
+use glam::UVec2;
 use maquette_format::{Game, Problem, ProblemKind, Result, Severity};
 use maquette_runtime::Engine;
-use pace::Pace;
-use pads::Pads;
+pub use pace::Pace;
+pub use pads::Pads;
+pub use pumped::PumpedWindow;
 use screen::Screen;
+pub use screen::grab_mouse;
 use winit::{
     application::ApplicationHandler,
+    error::EventLoopError,
     event::{DeviceEvent, DeviceId, WindowEvent},
     event_loop::{ActiveEventLoop, ControlFlow, EventLoop},
     window::WindowId,
@@ -41,7 +49,6 @@ struct Loop<'a> {
     screen: Option<Screen>,
     pads: Pads,
     pace: Pace,
-    has_focus: bool,
     /// Whether the window closes when the replay ends.
     is_replay: bool,
     outcome: Result<()>,
@@ -55,6 +62,11 @@ fn no_window(cause: impl std::fmt::Display) -> Problem {
     )
 }
 
+fn no_event_loop(error: EventLoopError) -> Problem {
+    // winit's own message holds a path on the machine that built it, before the last colon.
+    no_window(error.to_string().rsplit(": ").next().unwrap_or_default())
+}
+
 /// Shows the engine's scene in a window and calls `update` once a tick, until the window closes or the game quits.
 pub fn run(
     engine: &mut Engine,
@@ -62,14 +74,11 @@ pub fn run(
     overrides: &Overrides,
     update: &mut dyn FnMut(&mut Engine) -> Result<()>,
 ) -> Result<()> {
-    // winit's own message holds a path on the machine that built it, before the last colon.
-    let events = EventLoop::new()
-        .map_err(|error| no_window(error.to_string().rsplit(": ").next().unwrap_or_default()))?;
+    let events = EventLoop::new().map_err(no_event_loop)?;
     engine.use_audio_device();
     let mut main_loop = Loop {
         pads: Pads::open(engine.input()),
         pace: Pace::starting(Instant::now()),
-        has_focus: true,
         is_replay: engine.has_replayed() && overrides.ticks.is_none(),
         screen: None,
         outcome: Ok(()),
@@ -100,24 +109,20 @@ impl Loop<'_> {
     /// Runs the ticks that are due, and draws if a frame is.
     fn step(&mut self) -> Result<()> {
         let now = Instant::now();
-        self.pads.poll(self.has_focus, self.engine.input());
+        self.pads.poll(self.screen.as_ref().is_none_or(|screen| screen.has_focus), self.engine.input());
         while !self.is_over() && self.pace.take_tick(now) {
             self.engine.tick();
             (self.update)(self.engine)?;
             self.engine.end_tick();
         }
-        let (is_over, wants_mouse) = (self.is_over(), self.wants_mouse());
+        let is_over = self.is_over();
         let Some(screen) = &mut self.screen else { return Ok(()) };
-        screen.capture_mouse(wants_mouse);
+        screen.capture_mouse(self.engine);
         let least = self.overrides.frames.map_or(Duration::ZERO, |frames| Duration::from_secs(1) / frames);
         if self.pace.take_frame(now, screen.period().max(least)) || is_over {
             screen.show(self.engine, if is_over { 1.0 } else { self.pace.share(now) })?;
         }
         Ok(())
-    }
-
-    fn wants_mouse(&mut self) -> bool {
-        self.has_focus && !self.engine.is_replaying() && self.engine.input().is_mouse_captured()
     }
 }
 
@@ -140,32 +145,17 @@ impl ApplicationHandler for Loop<'_> {
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
-            WindowEvent::Occluded(hidden) => {
-                self.screen.iter_mut().for_each(|screen| screen.is_hidden = hidden)
-            }
             // Some systems run a loop of their own while the window's edge is dragged, and send only this.
             WindowEvent::RedrawRequested if !events.exiting() => {
                 let stepped = self.step();
                 self.stop_on_error(events, stepped);
             }
-            WindowEvent::Moved(_) | WindowEvent::Resized(_) => {
-                self.screen.iter_mut().for_each(Screen::look_at_screen)
-            }
-            other => {
-                if let WindowEvent::Focused(has_focus) = other {
-                    self.has_focus = has_focus;
-                }
-                controls::forward(&other, self.engine.input());
-            }
+            other => self.screen.iter_mut().for_each(|screen| screen.hear_window(&other, self.engine)),
         }
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
-        if let DeviceEvent::MouseMotion { delta: (x, y) } = event
-            && self.wants_mouse()
-        {
-            self.engine.input().send_mouse_motion(Vec2::new(x as f32, y as f32));
-        }
+        self.screen.iter().for_each(|screen| screen.hear_device(&event, self.engine));
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {

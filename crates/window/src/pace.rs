@@ -39,6 +39,11 @@ impl Pace {
         (1.0 - self.next_tick.saturating_duration_since(now).div_duration_f32(PERIOD)).max(0.0)
     }
 
+    /// How long it is until a frame is due.
+    pub fn until_frame(&self, now: Instant) -> Duration {
+        self.next_frame.saturating_duration_since(now)
+    }
+
     pub fn next_due(&self) -> Instant {
         self.next_tick.min(self.next_frame)
     }

@@ -1,6 +1,13 @@
 //! Keys and the mouse at a real window, and the recording that it leaves.
 
-use std::{path::PathBuf, sync::mpsc};
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    path::PathBuf,
+    process::Stdio,
+    sync::mpsc,
+    time::Duration,
+};
 
 use serde_json::Value;
 
