@@ -1,5 +1,5 @@
-//! Proves that a shipped game links no importer, that there is one version of each GPU crate, and that
-//! Rapier does not take SIMD from our glam.
+//! Proves that a shipped game and the C library link no importer, that there is one version of each GPU crate,
+//! and that Rapier does not take SIMD from our glam.
 
 use std::fs;
 
@@ -24,14 +24,14 @@ const TOOLS_ONLY: &[&str] = &[
     "ufbx",
 ];
 
-/// Two versions of one of these would not share types, and would double the build.
-const SINGLE_VERSION: &[&str] = &["wgpu", "naga", "egui"];
+/// Two versions of one of these would not fit one another, and would double the build.
+const SINGLE_VERSION: &[&str] = &["wgpu", "naga", "egui", "luau0-src"];
 
 /// What Rapier's `enhanced-determinism` turns on in its glam.
 const SLOWS_GLAM: &[&str] = &["scalar-math", "libm"];
 
 pub fn check() -> Result {
-    for package in ["maquette-player", "maquette"] {
+    for package in ["maquette-player", "maquette", "maquette-capi"] {
         let tree =
             output(cargo("tree --locked --edges normal,no-proc-macro --prefix none --package").arg(package))?;
         if let Some(tool) = first_tool(&tree) {
@@ -55,7 +55,9 @@ pub fn check() -> Result {
             "our glam has the feature {feature}; keep it at another version than Rapier's, which needs that feature"
         ));
     }
-    eprintln!("The player links no importer, there is one version of wgpu, and our glam keeps its SIMD.");
+    eprintln!(
+        "The player and the libraries link no importer, there is one version of wgpu, and our glam keeps its SIMD."
+    );
     Ok(())
 }
 

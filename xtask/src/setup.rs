@@ -16,6 +16,7 @@ pub enum Purpose {
 enum Sign {
     Program(&'static str),
     Library(&'static str),
+    PythonModule(&'static str),
     VulkanDriver,
 }
 
@@ -34,9 +35,15 @@ const PACKAGES: &[(&str, Purpose, Sign)] = &[
     ("libxkbcommon0", Purpose::Window, Sign::Library("libxkbcommon.so.0")),
     ("libxkbcommon-x11-0", Purpose::Window, Sign::Library("libxkbcommon-x11.so.0")),
     ("libwayland-client0", Purpose::Window, Sign::Library("libwayland-client.so.0")),
+    ("git", Purpose::Test, Sign::Program("git")),
+    ("python3-venv", Purpose::Test, Sign::PythonModule("ensurepip")),
     ("xvfb", Purpose::Test, Sign::Program("Xvfb")),
     ("xauth", Purpose::Test, Sign::Program("xauth")),
     ("xdotool", Purpose::Test, Sign::Program("xdotool")),
+    ("libx11-dev", Purpose::Test, Sign::Library("libX11.so")),
+    ("libxcb1-dev", Purpose::Test, Sign::Library("libxcb.so")),
+    ("luajit", Purpose::Test, Sign::Program("luajit")),
+    ("valgrind", Purpose::Test, Sign::Program("valgrind")),
 ];
 
 impl Sign {
@@ -45,6 +52,9 @@ impl Sign {
         match self {
             Self::Program(name) => has_program(name),
             Self::Library(name) => libraries.split_whitespace().any(|word| word == *name),
+            Self::PythonModule(name) => {
+                output(Command::new("python3").arg("-c").arg(format!("import {name}"))).is_ok()
+            }
             Self::VulkanDriver => ["/usr/share", "/usr/local/share", "/etc"].iter().any(|base| {
                 fs::read_dir(Path::new(base).join("vulkan/icd.d"))
                     .is_ok_and(|mut drivers| drivers.next().is_some())
@@ -54,7 +64,7 @@ impl Sign {
 
     fn describe(&self) -> &'static str {
         match self {
-            Self::Program(name) | Self::Library(name) => name,
+            Self::Program(name) | Self::Library(name) | Self::PythonModule(name) => name,
             Self::VulkanDriver => "a Vulkan driver; Mesa's also draws without a GPU",
         }
     }
