@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use maquette_format::{Cooked, Problem, ProblemKind, Result, Script};
+use maquette_luau as _;
 
 use crate::{Job, text::decode_text};
 
