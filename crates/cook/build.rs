@@ -1,27 +1,12 @@
 //! Hashes the code that decides what is cooked, so that a cache never outlives a change to it.
 
-use std::{
-    fs,
-    hash::{DefaultHasher, Hash, Hasher},
-    path::Path,
-};
+#[path = "../core/hash_sources.rs"]
+mod hash_sources;
 
-fn hash_files(path: &Path, hasher: &mut DefaultHasher) {
-    let Ok(entries) = fs::read_dir(path) else { return fs::read(path).ok().hash(hasher) };
-    let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-    paths.sort();
-    paths.iter().for_each(|path| hash_files(path, hasher));
-}
+use std::hash::Hasher;
 
 fn main() {
-    let mut hasher = DefaultHasher::new();
-    // A published crate has no neighbours; its version number stands for them.
-    for folder in ["src", "../format/src", "../core/src", "../text/src", "../voxel/src"]
-        .into_iter()
-        .filter(|folder| Path::new(folder).exists())
-    {
-        println!("cargo::rerun-if-changed={folder}");
-        hash_files(Path::new(folder), &mut hasher);
-    }
+    let crates = ["cook", "format", "core", "text", "voxel"];
+    let hasher = hash_sources::hash_sources(crates.map(|name| format!("../{name}/src")));
     println!("cargo::rustc-env=MAQUETTE_COOKER_HASH={:016x}", hasher.finish());
 }
