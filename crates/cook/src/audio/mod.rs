@@ -2,6 +2,7 @@
 
 mod downmix;
 mod encode;
+mod piped;
 
 use std::io::Cursor;
 
@@ -45,7 +46,8 @@ pub fn import(bytes: Vec<u8>, compression: Compression, warn: &mut dyn FnMut(Pro
         .unwrap_or_else(|_| Err(Problem::invalid("it is damaged past reading", EXPORT_AGAIN)))
 }
 
-fn decode(bytes: Vec<u8>, compression: Compression, warn: &mut dyn FnMut(Problem)) -> Result<Audio> {
+fn decode(mut bytes: Vec<u8>, compression: Compression, warn: &mut dyn FnMut(Problem)) -> Result<Audio> {
+    piped::fill_in_sizes(&mut bytes);
     let source = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
     let probe = symphonia::default::get_probe();
     let mut file =

@@ -158,6 +158,26 @@ fn what_cannot_be_played_is_refused_with_its_cause() {
 }
 
 #[test]
+fn a_wav_that_came_through_a_pipe_is_read_to_its_end() {
+    let whole = wav(22050, 2, 16, 5512, tone(22050));
+    let with_sizes = |file: u32, data: u32, after: &[u8]| {
+        let odd_chunk = b"JUNK\x03\0\0\0abc\0";
+        let head = [&whole[..4], &file.to_le_bytes(), &whole[8..36], odd_chunk, b"data", &data.to_le_bytes()];
+        [&head.concat(), after].concat()
+    };
+    // As ffmpeg, SoX and arecord write them, and programs that count no samples.
+    let sizes =
+        [(u32::MAX, u32::MAX), (0x7fff_f030, 0x7fff_f000), (0x8000_0030, 0x8000_0000), (0, 0), (48, 0)];
+    for (file, data) in sizes {
+        assert!(
+            frames_from(&cook(&with_sizes(file, data, &whole[44..])), 0) == frames_from(&cook(&whole), 0)
+        );
+    }
+    let only_a_note = with_sizes(48 + 12, 0, b"note\x04\0\0\0text");
+    assert!(cook_as(&only_a_note, Compression::Auto).unwrap_err().cause().contains("no samples"));
+}
+
+#[test]
 fn a_cut_file_is_never_taken_for_whole_and_no_damage_panics() {
     let mut random = fastrand::Rng::with_seed(2);
     for (index, bytes) in [&wav(22050, 2, 16, 5512, tone(22050))[..], FLAC, OGG, MP3].into_iter().enumerate()
