@@ -11,5 +11,5 @@ mod writer;
 
 pub use layout::{Role, State, limits};
 pub use reader::{Bundle, Entry};
-pub use stack::{GAME_BUNDLE, MODS_FOLDER, Stack};
+pub use stack::{GAME_BUNDLE, MODS_FOLDER, PLAYER_MARK, PLAYER_MARK_START, Stack};
 pub use writer::{Blob, Writer};

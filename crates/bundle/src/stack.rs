@@ -13,6 +13,10 @@ use crate::{Bundle, Entry, Role, State};
 
 pub const GAME_BUNDLE: &str = "game.bundle";
 pub const MODS_FOLDER: &str = "mods";
+/// Lies in every executable that mounts a packed game, so that `maquette pack` can tell one, and its version.
+pub const PLAYER_MARK: &str = concat!("Maquette player, version ", env!("CARGO_PKG_VERSION"), ";");
+/// Written out again, since a program that looks for the mark must not hold it.
+pub const PLAYER_MARK_START: &str = "Maquette player, version ";
 
 /// A game's own bundle up to this size is verified when it is mounted. For a larger one that would hold up every
 /// start, so its entries are checked only as they are read.

@@ -19,7 +19,15 @@
 //! ```
 //!
 //! [`run`] shows the same scene in a window. Artists' files are cooked by `maquette cook` and then read through
-//! [`Assets::mount`]. Items that these docs do not show are internal, and may change.
+//! [`Assets::mount`]; [`play`] does all of that for a game's folder.
+//!
+//! The examples on other pages leave out `use maquette::{glam::*, *}`, and the making of `engine` and its `scene`.
+//!
+//! # What stays supported
+//!
+//! A program that keeps to these docs works with every later version. Structs and enums marked `#[non_exhaustive]`
+//! may grow. Items that the docs do not show are internal and may change, as are the traits of other crates than the
+//! standard library that these types happen to implement. An [`Engine`] stays on the thread that made it.
 
 pub use glam;
 pub use maquette_assets::{Asset, AssetKind, Assets, Preload};
@@ -94,3 +102,33 @@ pub fn run(
     let outcome = maquette_window::run(engine, game, &Default::default(), &mut update);
     outcome.and(engine.finish_recording())
 }
+
+/// The whole `main` of a game that has a `maquette.toml`: it takes the flags of `maquette run`, loads the `start`
+/// level, calls `start`, and then calls what that returns once a tick. A crash writes a log.
+///
+/// Until it is packed, the program plays what `maquette cook` wrote in the game's folder, and reloads what
+/// `maquette cook --watch` changes. `maquette pack --player` ships it, with patches and mods as for any game.
+///
+/// ```no_run
+/// use maquette::{Engine, NodeDesc, glam::Quat};
+///
+/// fn main() -> std::process::ExitCode {
+///     maquette::play(|engine| {
+///         let cube = engine.scene().spawn(NodeDesc::new().mesh("builtin:cube"))?;
+///         Ok(move |engine: &mut Engine| {
+///             let angle = engine.time() as f32;
+///             engine.scene().set_rotation(cube, Quat::from_rotation_y(angle))
+///         })
+///     })
+/// }
+/// ```
+pub fn play<Update: FnMut(&mut Engine) -> Result<()>>(
+    start: impl FnOnce(&mut Engine) -> Result<Update>,
+) -> std::process::ExitCode {
+    maquette_player::main_with(start)
+}
+
+/// Compiles the manual's game.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rust.md")]
+struct GamesInRust;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use maquette::glam::UVec2;
+use glam::UVec2;
 
 /// The longest side of a picture; a GPU may allow less.
 const LONGEST_SIDE: u32 = 16384;

@@ -1,49 +1,30 @@
 //! Internal to Maquette: the main function of a shipped game, and the flags that it shares with `maquette run`.
 
+mod console;
+mod cooked;
+mod crash;
 mod flags;
 mod interrupt;
 mod mounts;
+mod program;
 mod report;
 
-use std::process::ExitCode;
-
-use clap::Parser;
+pub use crash::log_crashes;
 pub use flags::Flags;
 pub use interrupt::is_interrupted;
-use maquette::{Engine, Game, Problem, Result};
+use maquette_format::{Game, Problem, Result};
+use maquette_runtime::Engine;
 use maquette_window::Overrides;
-pub use mounts::mount_mods;
-
-/// Plays the game.
-#[derive(Parser)]
-#[command(version)]
-struct Arguments {
-    #[command(flatten)]
-    flags: Flags,
-}
-
-/// Plays the game whose bundles lie beside the executable.
-pub fn main() -> ExitCode {
-    quiet_driver();
-    name_build();
-    let Arguments { flags } = Arguments::parse();
-    let mut engine = Engine::new();
-    let played = mounts::mount_packed(&mut engine, &flags.mods).and_then(|(game, bundles)| {
-        let level = prepare(&mut engine, &game, &flags)?;
-        engine.scene().load_level(level.as_deref().unwrap_or(game.start.as_str()))?;
-        // A damaged texture ends the game too: a placeholder would pass for the game's own look.
-        bundles.health()?;
-        play(&mut engine, &game, &flags, &mut |_| bundles.health()).and_then(|()| bundles.health())
-    });
-    played.map_or_else(|problem| (problem.print(), ExitCode::FAILURE).1, |()| ExitCode::SUCCESS)
-}
+pub use mounts::{mount_mods, own_folder};
+pub use program::{main, main_with};
 
 /// Outside a desktop, Mesa's layer that ranks GPUs looks for a Wayland server and prints an "error" that means
 /// nothing. This switches the layer off there, if the program has not started a second thread yet.
 pub fn quiet_driver() {
     let is_unset = |name: &&str| std::env::var_os(name).is_none();
     let is_alone = || std::fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() == 1);
-    if ["XDG_RUNTIME_DIR", "MESA_VK_DEVICE_SELECT", "DRI_PRIME"].iter().all(is_unset) && is_alone() {
+    let choices = ["XDG_RUNTIME_DIR", "MESA_VK_DEVICE_SELECT", "DRI_PRIME"];
+    if cfg!(target_os = "linux") && choices.iter().all(is_unset) && is_alone() {
         // SAFETY: no other thread exists that could be reading the environment.
         #[expect(unsafe_code)]
         unsafe {
@@ -65,6 +46,8 @@ pub fn prepare(engine: &mut Engine, game: &Game, flags: &Flags) -> Result<Option
         Some(folder) => engine.use_data_folder(folder),
         None => engine.use_data_folder_of(game),
     }
+    let data_folder = flags.data.clone().or_else(|| maquette_runtime::data_folder(&game.name));
+    data_folder.iter().for_each(|folder| crash::keep_logs_in(folder));
     Ok(flags.level.clone().or(recorded))
 }
 
@@ -77,7 +60,7 @@ pub fn play(
 ) -> Result<()> {
     let size = flags.size.unwrap_or(game.window.size);
     engine.set_size(size.x, size.y);
-    maquette::use_scripts(engine);
+    maquette_script::Scripts::of(engine);
     flags.seed.into_iter().for_each(|seed| engine.send_seed(seed));
     flags.record.iter().try_for_each(|path| engine.record(path))?;
     let update = &mut |engine: &mut Engine| {

@@ -2,18 +2,16 @@
 
 use std::path::PathBuf;
 
-use maquette::{Engine, Game, Problem, Result};
 use maquette_assets::BundleMount;
 use maquette_bundle::Stack;
+use maquette_format::{Game, Problem, Result};
+use maquette_runtime::Engine;
 
-/// Mounts the packed game that this executable belongs to, and returns its settings and its bundles.
-pub fn mount_packed(engine: &mut Engine, mods: &[PathBuf]) -> Result<(Game, Stack)> {
-    // Through any link, such as one on a desktop.
+/// The folder that this executable lies in, through any link, such as one on a desktop.
+pub fn own_folder() -> Result<PathBuf> {
     let executable = std::env::current_exe().and_then(|path| path.canonicalize());
     let executable = executable.map_err(|error| Problem::io("find", "this program".as_ref(), &error))?;
-    let mut stack = Stack::of_installed(executable.parent().unwrap_or(&executable))?;
-    stack.push_mods(mods)?;
-    Ok((mount_stack(engine, &stack)?, stack))
+    Ok(executable.parent().unwrap_or(&executable).into())
 }
 
 /// Mounts mods over a game that is mounted already, and returns its settings.
@@ -23,7 +21,7 @@ pub fn mount_mods(engine: &mut Engine, mods: &[PathBuf]) -> Result<Game> {
     mount_stack(engine, &stack)
 }
 
-fn mount_stack(engine: &mut Engine, stack: &Stack) -> Result<Game> {
+pub fn mount_stack(engine: &mut Engine, stack: &Stack) -> Result<Game> {
     stack.warnings.iter().for_each(Problem::print);
     let assets = engine.scene().assets();
     stack.bundles.iter().for_each(|bundle| assets.push_mount(BundleMount(bundle.clone())));

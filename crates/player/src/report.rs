@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use maquette::{Engine, Pick, Problem, Result, glam::Vec3};
+use glam::Vec3;
+use maquette_format::{Problem, Result};
+use maquette_runtime::{Engine, Pick};
 use serde_json::{Value, json};
 
 use crate::Flags;

@@ -11,7 +11,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use maquette_format::{Bulk, Named, Problem, ProblemKind, Result, Value};
+use maquette_format::{Bulk, Named, Problem, ProblemKind, Result, Value, files};
 use serde::{Deserialize, Serialize};
 
 const MAGIC: &[u8; 8] = b"MAQSAVE\n";
@@ -44,8 +44,8 @@ pub struct Table {
     pub is_unwritten: bool,
 }
 
-/// Where the system keeps a user's data for the game of this name.
-pub fn data_folder(game: &str) -> Option<PathBuf> {
+/// The folder that holds this user's data folder for each game.
+pub fn data_of_all_games() -> Option<PathBuf> {
     let variable = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
     let all = if cfg!(windows) {
         variable("APPDATA")?
@@ -54,10 +54,15 @@ pub fn data_folder(game: &str) -> Option<PathBuf> {
     } else {
         variable("XDG_DATA_HOME").or_else(|| Some(env::home_dir()?.join(".local/share")))?
     };
+    Some(all.join("maquette"))
+}
+
+/// Where the system keeps a user's data for the game of this name.
+pub fn data_folder(game: &str) -> Option<PathBuf> {
     let words = game.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
     let name = words.collect::<Vec<_>>().join("-").to_lowercase();
     let name = &name[..name.floor_char_boundary(100)];
-    Some(all.join("maquette").join(if is_reserved(name) { format!("game-{name}") } else { name.into() }))
+    Some(data_of_all_games()?.join(if is_reserved(name) { format!("game-{name}") } else { name.into() }))
 }
 
 /// Whether some system has no room for a file of this name, which is in lower case.
@@ -157,7 +162,7 @@ impl Store {
             let mut file = File::create(&draft)?;
             file.write_all(bytes).and_then(|()| file.sync_all())?;
             drop(file);
-            fs::rename(&draft, &path)
+            files::rename(&draft, &path)
         };
         write().inspect_err(|_| _ = fs::remove_file(&draft))
     }
@@ -167,7 +172,7 @@ impl Store {
         let Some(folder) = &self.folder else { return Ok(()) };
         let mut spares = (1..).map(|number| folder.join(format!("{name}.damaged{number}")));
         let removed = match is_damaged.then(|| spares.find(|spare| !spare.exists())).flatten() {
-            Some(spare) => fs::rename(folder.join(name), spare),
+            Some(spare) => files::rename(folder.join(name), spare),
             None => fs::remove_file(folder.join(name)),
         };
         removed.or_else(|error| if is_absence(&error) { Ok(()) } else { Err(error) })
