@@ -3,10 +3,13 @@
 use std::{env, path::PathBuf};
 
 use maquette_bundle::Role;
-use maquette_cook::{Packed, Project, pack_bundle, pack_changes, pack_folder};
+use maquette_cook::{Packed, Player, Project, pack_bundle, pack_changes, pack_folder};
 use maquette_format::{Problem, ProblemKind, Result};
 
 use crate::{bundles::in_units, cook::counted, progress::Bar};
+
+/// For all that a player links, on any system. `cargo xtask licenses` writes them.
+pub(crate) const LICENSES: &str = include_str!("../maquette-licenses.txt");
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,6 +25,9 @@ pub struct Args {
     /// Unless this is set, the whole game gives a patch and any other folder a mod
     #[arg(long = "as", value_name = "KIND", requires = "patch_of")]
     kind: Option<Kind>,
+    /// Pack with this player: another system's archive of Maquette, its unpacked folder, or a Rust game's executable
+    #[arg(long, value_name = "PATH", conflicts_with = "patch_of")]
+    player: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -32,7 +38,7 @@ enum Kind {
     Mod,
 }
 
-pub fn run(Args { dir, out, patch_of, kind }: Args) -> Result<()> {
+pub fn run(Args { dir, out, patch_of, kind, player }: Args) -> Result<()> {
     let cook = &|project: &Project| {
         let bar = Bar::default();
         project.cook_showing(&|progress| bar.show(progress))
@@ -41,23 +47,26 @@ pub fn run(Args { dir, out, patch_of, kind }: Args) -> Result<()> {
         let role = kind.map(|kind| if matches!(kind, Kind::Patch) { Role::Patch } else { Role::Mod });
         pack_changes(&dir, &release, role, &out, cook)?
     } else if out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bundle")) {
+        if player.is_some() {
+            let usage = "--player needs a folder for --out, and this is the name of a bundle\n";
+            clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, usage).exit();
+        }
         pack_bundle(&Project::find(&dir)?, &out, cook)?
     } else {
-        pack_folder(&Project::find(&dir)?, &player()?, &out, cook)?
+        let project = Project::find(&dir)?;
+        pack_folder(&project, &Player::open(&player.map_or_else(own_player, Ok)?, LICENSES)?, &out, cook)?
     };
     crate::say(&format!("{}: {}", out.display(), summary(&packed)));
     Ok(())
 }
 
 /// The one that was built and installed with this program, and so reads the same formats.
-fn player() -> Result<PathBuf> {
-    let own = env::current_exe().and_then(|path| path.canonicalize());
-    let own = own.map_err(|error| Problem::io("find", "maquette".as_ref(), &error))?;
-    let player = own.with_file_name(format!("maquette-player{}", env::consts::EXE_SUFFIX));
+pub(crate) fn own_player() -> Result<PathBuf> {
+    let player = maquette_player::own_folder()?.join(format!("maquette-player{}", env::consts::EXE_SUFFIX));
     if player.is_file() {
         return Ok(player);
     }
-    let fix = "keep it beside `maquette`; `cargo install --path crates/cli` installs both";
+    let fix = "keep it beside `maquette`, as the archive and `cargo install` do";
     Err(Problem::new(ProblemKind::NotFound, "the player is missing", fix).in_file(player.display()))
 }
 

@@ -1,9 +1,8 @@
-//! A packed game's folder. Packing again replaces the player and the game's bundle, and touches nothing else.
+//! A packed game's folder. Packing again replaces the player, its licences and the game's bundle, and touches nothing else.
 
 use std::{
-    env::consts::EXE_SUFFIX,
-    fs::{self, File},
-    io,
+    fs,
+    io::{self, Write},
     path::Path,
 };
 
@@ -13,6 +12,7 @@ use maquette_format::{AssetName, Game, Problem, Result, decode};
 use super::{
     Packed,
     contents::Contents,
+    player::{LICENSES, Player},
     unfinished::{Unfinished, is_unfinished},
     write_game,
 };
@@ -22,7 +22,7 @@ const LONGEST_NAME: usize = 100;
 
 pub(super) struct Folder<'a> {
     path: &'a Path,
-    /// The file name of the player that is there now, if its bundle can still tell.
+    /// The file name of the player that is there now, for whichever system, if its bundle can still tell.
     old_player: Option<String>,
 }
 
@@ -46,28 +46,33 @@ impl<'a> Folder<'a> {
                 Problem::invalid(cause, "give --out a new or an empty folder").in_file(path.display())
             );
         }
-        Ok(Self { path, old_player: old.ok().as_ref().and_then(player_of) })
+        Ok(Self { path, old_player: old.ok().and_then(|old| player_of(&old, path)) })
     }
 
-    pub fn fill(self, contents: &Contents, player: &Path) -> Result<Packed> {
-        let name = executable_name(&contents.game.name);
+    pub fn fill(self, contents: &Contents, player: &Player) -> Result<Packed> {
+        let name = executable_stem(&contents.game.name) + player.suffix();
         let executable = self.path.join(&name);
         let is_old_player = self.old_player.as_ref().is_some_and(|old| old.eq_ignore_ascii_case(&name));
-        let is_replaceable = || executable.is_file() && (is_old_player || same_bytes(&executable, player));
+        let is_replaceable = || executable.is_file() && (is_old_player || holds(&executable, &player.bytes));
         if executable.symlink_metadata().is_ok() && !is_replaceable() {
             let cause = "the player needs this name, and `maquette pack` does not know it for its own";
             return Err(Problem::invalid(cause, "move it away").in_file(executable.display()));
         }
         let (bundle, packed) = write_game(contents, &self.path.join(GAME_BUNDLE))?;
-        let copy = copy_executable(player, &executable)?;
-        bundle.sync().and_then(|()| copy.sync())?;
+        let copy = write(&executable, &player.bytes)?;
+        #[cfg(unix)]
+        copy.file()
+            .set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))
+            .map_err(|error| copy.failed(&error))?;
+        let licenses = write(&self.path.join(LICENSES), &player.licenses)?;
+        [&bundle, &copy, &licenses].into_iter().try_for_each(Unfinished::sync)?;
 
         // Only names change from here. The bundle goes first, because it is what marks the folder as packed.
         bundle.finish()?;
         if let Some(old) = self.old_player.filter(|old| *old != name) {
             let _ = fs::remove_file(self.path.join(old));
         }
-        copy.finish()?;
+        copy.finish().and_then(|()| licenses.finish())?;
         warn_of_patches(self.path);
         Ok(Packed { executable: Some(name), ..packed })
     }
@@ -85,30 +90,28 @@ fn warn_of_patches(folder: &Path) {
     }
 }
 
-fn player_of(bundle: &Bundle) -> Option<String> {
+fn player_of(bundle: &Bundle, folder: &Path) -> Option<String> {
     let name = AssetName::new(Game::ASSET);
     let game: Game = decode(&name, &bundle.find(&name).ok()??.read().ok()?).ok()?;
-    Some(executable_name(&game.name))
+    let names = ["", ".exe"].map(|suffix| executable_stem(&game.name) + suffix);
+    let mut present = names.into_iter().filter(|name| folder.join(name).is_file());
+    // Of two, one is the user's, and the next pack is not told which.
+    present.next().filter(|_| present.next().is_none())
 }
 
-fn same_bytes(a: &Path, b: &Path) -> bool {
-    let size = |path: &Path| path.metadata().ok().map(|facts| facts.len());
-    size(a) == size(b) && fs::read(a).is_ok_and(|a| fs::read(b).is_ok_and(|b| a == b))
+fn holds(path: &Path, bytes: &[u8]) -> bool {
+    path.metadata().is_ok_and(|facts| facts.len() == bytes.len() as u64)
+        && fs::read(path).is_ok_and(|own| own == bytes)
 }
 
-fn copy_executable(from: &Path, to: &Path) -> Result<Unfinished> {
-    let mut player = File::open(from).map_err(|error| Problem::io("read", from, &error))?;
-    let copy = Unfinished::create(to)?;
-    io::copy(&mut player, &mut copy.file()).map_err(|error| copy.failed(&error))?;
-    #[cfg(unix)]
-    copy.file()
-        .set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))
-        .map_err(|error| copy.failed(&error))?;
-    Ok(copy)
+fn write(path: &Path, bytes: &[u8]) -> Result<Unfinished> {
+    let file = Unfinished::create(path)?;
+    file.file().write_all(bytes).map_err(|error| file.failed(&error))?;
+    Ok(file)
 }
 
 /// The game's name, as far as every system and shell takes it for one plain file's.
-fn executable_name(game: &str) -> String {
+fn executable_stem(game: &str) -> String {
     let is_plain = |c: char| match c {
         '-' | '_' | '.' | '+' => true,
         // Invisible, or turning the direction of the text.
@@ -127,14 +130,15 @@ fn executable_name(game: &str) -> String {
         && (stem.starts_with("com") || stem.starts_with("lpt"))
         && stem.ends_with(char::is_numeric);
     if name.is_empty() {
-        format!("game{EXE_SUFFIX}")
+        "game".into()
     } else if is_port
         || ["con", "prn", "aux", "nul", MODS_FOLDER].contains(&stem)
         || lower.ends_with(".bundle")
+        || lower == LICENSES
     {
-        format!("{} game{EXE_SUFFIX}", name.replace('.', " "))
+        format!("{} game", name.replace('.', " "))
     } else {
-        format!("{name}{EXE_SUFFIX}")
+        name.into()
     }
 }
 
@@ -160,7 +164,7 @@ mod tests {
             ("com1", "com1 game"),
             (&long, &long[..LONGEST_NAME]),
         ] {
-            assert_eq!(executable_name(game), format!("{file}{EXE_SUFFIX}"));
+            assert_eq!(executable_stem(game), file);
         }
     }
 }

@@ -8,6 +8,7 @@ mod folder;
 mod import_rules;
 mod load_order;
 mod modding;
+mod player;
 mod unfinished;
 
 use std::path::Path;
@@ -16,6 +17,7 @@ pub use changes::pack_changes;
 use contents::Contents;
 use maquette_bundle::{Bundle, Role};
 use maquette_format::{Problem, Result};
+pub use player::Player;
 use unfinished::Unfinished;
 
 use crate::{Project, Report, source::is_error};
@@ -38,8 +40,8 @@ pub struct Packed {
 /// [`Project::cook`], or that with a show of progress.
 type Cook<'a> = &'a dyn Fn(&Project) -> Result<Report>;
 
-/// Writes the game's bundle and a copy of `player` into the folder `out`.
-pub fn pack_folder(project: &Project, player: &Path, out: &Path, cook: Cook) -> Result<Packed> {
+/// Writes the game's bundle, `player` and its licences into the folder `out`.
+pub fn pack_folder(project: &Project, player: &Player, out: &Path, cook: Cook) -> Result<Packed> {
     let folder = folder::Folder::claim(out)?;
     folder.fill(&Contents::of_game(project, cook)?, player)
 }

@@ -8,7 +8,7 @@ use std::{
     sync::atomic::{AtomicU32, Ordering},
 };
 
-use maquette_format::{Problem, Result};
+use maquette_format::{Problem, Result, files};
 
 const PREFIX: &str = ".maquette-unfinished-";
 
@@ -67,9 +67,19 @@ impl Unfinished {
 
     pub fn finish(mut self) -> Result<()> {
         self.sync()?;
-        fs::rename(&self.temporary, &self.target).map_err(|error| self.failed(&error))?;
+        let renamed = files::rename(&self.temporary, &self.target).or_else(|error| {
+            if cfg!(windows) && self.target.is_file() { self.displace() } else { Err(error) }
+        });
+        renamed.map_err(|error| self.failed(&error))?;
         self.folders.clear();
         Ok(())
+    }
+
+    /// Windows does not replace the files of a game that is running, but lets them move. A later pack sweeps them up.
+    fn displace(&self) -> io::Result<()> {
+        let aside = self.temporary.with_added_extension("old");
+        fs::rename(&self.target, &aside)?;
+        fs::rename(&self.temporary, &self.target).inspect_err(|_| _ = fs::rename(&aside, &self.target))
     }
 }
 

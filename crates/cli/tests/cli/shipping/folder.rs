@@ -19,7 +19,7 @@ fn a_packed_game_runs_elsewhere_and_draws_what_its_loose_files_do() {
     let packed = play(player_in(&moved).current_dir(elsewhere.path()));
     assert_eq!((looks(&packed), &*packed.0.stderr), ([50, 100], ""));
     assert!(packed.1 == loose.1);
-    assert_eq!(files_in(&moved).len(), 2);
+    assert_eq!(files_in(&moved).len(), 3);
 
     let bundle = moved.join("game.bundle");
     let whole = fs::read(&bundle).unwrap();
@@ -96,7 +96,11 @@ fn packing_replaces_only_what_it_made() {
     game.write("maquette.toml", "name = '../New: name'");
     done(&game, "pack --out dist");
     let kept = Vec::from_iter(files_in(&game.root().join("dist")).into_keys());
-    assert_eq!(kept, [&format!("New name{EXE_SUFFIX}"), "game.bundle", "mods", "notes"].map(PathBuf::from));
+    assert_eq!(
+        kept,
+        [&format!("New name{EXE_SUFFIX}"), "game.bundle", "maquette-licenses.txt", "mods", "notes"]
+            .map(PathBuf::from)
+    );
     assert_eq!(fs::read(game.root().join("dist/mods/theirs.bundle")).unwrap(), b"precious");
 
     put(&game, &format!("dist/tool{EXE_SUFFIX}"), "precious");

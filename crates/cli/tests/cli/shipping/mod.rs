@@ -2,6 +2,7 @@
 
 mod folder;
 mod mods;
+mod players;
 mod untrusted;
 
 use std::{
