@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use maquette_format::{Problem, ProblemKind, Result};
+use maquette_format::{Problem, ProblemKind, Result, files};
 
 pub(super) struct Rewrite {
     /// Where the file is before the move, and after it.
@@ -65,7 +65,7 @@ impl Change {
                 made.extend(to.ancestors().skip(1).take_while(|folder| !folder.exists()));
                 let folders = to.parent().into_iter().try_for_each(fs::create_dir_all);
                 folders
-                    .and_then(|()| fs::rename(from, to))
+                    .and_then(|()| files::rename(from, to))
                     .map_err(|error| Problem::io("move to", to, &error))?;
                 undo.push([to.clone(), from.clone()]);
             }
@@ -74,13 +74,13 @@ impl Change {
                     (copies(staging, index), |error| Problem::io("rewrite", path, &error));
                 // A link stays a link.
                 let real = path.canonicalize().map_err(failed)?;
-                fs::rename(new, &real).map_err(failed)?;
+                files::rename(new, &real).map_err(failed)?;
                 undo.push([old, real]);
             }
             Ok(())
         };
         rename_all().inspect_err(|_| {
-            undo.iter().rev().for_each(|[from, to]| _ = fs::rename(from, to));
+            undo.iter().rev().for_each(|[from, to]| _ = files::rename(from, to));
             made.iter().for_each(|folder| _ = fs::remove_dir(folder));
         })
     }

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use maquette_format::{AssetName, Problem, ProblemKind, Result, Severity};
+use maquette_format::{AssetName, Problem, ProblemKind, Result, Severity, files};
 
 use crate::authored::GameFile;
 
@@ -67,7 +67,10 @@ impl Elsewhere {
     /// A game that someone else made could name any folder, so the user is always told.
     pub fn note(&self, root: &Path) -> Option<Problem> {
         (!self.folder.starts_with(root)).then(|| {
-            let cause = format!("reading {}, which is outside the game", self.folder.display());
+            let cause = format!(
+                "reading {}, which is outside the game",
+                files::plain(&self.folder.to_string_lossy())
+            );
             Problem::new(ProblemKind::Io, cause, "").with_severity(Severity::Note).in_file(&self.name)
         })
     }

@@ -8,7 +8,7 @@ use std::{
 };
 
 use foldhash::HashSet;
-use maquette_format::{Problem, Result};
+use maquette_format::{Problem, Result, files};
 
 use super::{Progress, Project, index::Record};
 
@@ -41,7 +41,9 @@ impl Store {
             return Err(problem.in_file(link.display()));
         }
         fs::create_dir_all(cooked).map_err(unwritable(cooked))?;
-        let lock = File::create(&lock_path).map_err(unwritable(&lock_path))?;
+        // Not emptied as it is opened, since on Windows another cooker's lock forbids writing.
+        let lock = File::options().create(true).truncate(false).write(true).open(&lock_path);
+        let lock = lock.map_err(unwritable(&lock_path))?;
         // Some network file systems have no locks, and cooking without one beats not cooking.
         if lock.try_lock().inspect_err(|_| progress(Progress::Waiting)).is_err()
             && let Err(error) = lock.lock()
@@ -79,7 +81,7 @@ impl Store {
         });
         written
             .and_then(|()| {
-                moves.iter().try_for_each(|(from, to)| fs::rename(from, to).map_err(unwritable(to)))
+                moves.iter().try_for_each(|(from, to)| files::rename(from, to).map_err(unwritable(to)))
             })
             // If this fails too, the next cook clears them away.
             .inspect_err(|_| moves.iter().for_each(|(temporary, _)| _ = fs::remove_file(temporary)))
