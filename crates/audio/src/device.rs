@@ -46,6 +46,16 @@ impl Drop for Device {
     }
 }
 
+/// The device that a game would play on and its format, if there is one.
+pub fn describe_device() -> Option<String> {
+    silence_alsa();
+    let host = cpal::default_host();
+    let device = host.default_output_device()?;
+    let (about, format) = (device.description().ok()?, device.default_output_config().ok()?);
+    let (channels, rate) = (format.channels(), format.sample_rate());
+    Some(format!("{} through {}, {channels} channels at {rate} Hz", about.name(), host.id().name()))
+}
+
 /// ALSA explains on standard error why each device that a machine lacks cannot be opened, and each write that fails.
 /// This holds for the calling thread only, so a program that embeds the engine keeps its own messages.
 fn silence_alsa() {

@@ -17,6 +17,7 @@ mod voice;
 use std::collections::BTreeMap;
 
 pub use calls::{Mixer, Voice};
+pub use device::describe_device;
 use maquette_scene::Scene;
 
 use crate::{

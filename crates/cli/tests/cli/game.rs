@@ -12,6 +12,10 @@ use serde_json::json;
 
 pub const LEVEL: &str = "main.level.toml";
 
+/// The one that the users' data folders start from.
+pub const DATA_VARIABLE: &str =
+    cfg_select! { windows => "APPDATA", target_os = "macos" => "HOME", _ => "XDG_DATA_HOME" };
+
 pub struct Game(tempfile::TempDir);
 
 pub struct Ran {
@@ -51,14 +55,18 @@ impl Ran {
 pub fn maquette() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_maquette"));
     // Windows keep recordings, which do not belong among those of whoever runs the tests.
-    command.env("XDG_DATA_HOME", env!("CARGO_TARGET_TMPDIR"));
+    command.env(DATA_VARIABLE, env!("CARGO_TARGET_TMPDIR"));
     command
 }
 
 impl Game {
+    pub fn without_files() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
     /// With default settings and one empty level.
     pub fn new() -> Self {
-        let game = Self(tempfile::tempdir().unwrap());
+        let game = Self::without_files();
         game.write(LEVEL, "").write("maquette.toml", "");
         game
     }
