@@ -1,10 +1,15 @@
-//! `cargo xtask demo` and `cargo xtask test`: each installs what the system lacks, then does its job.
+//! `cargo xtask`: each task installs what the system lacks, then does its job.
 
+mod api;
+mod bench;
+mod dist;
 mod layering;
+mod licenses;
+mod python;
 mod setup;
 
 use std::{
-    env,
+    env, fs, io,
     path::{Path, PathBuf},
     process::{Command, ExitCode, Stdio},
 };
@@ -14,14 +19,22 @@ use setup::Purpose;
 type Result<T = ()> = std::result::Result<T, String>;
 
 const USAGE: &str = "\
-cargo xtask demo [FLAGS]   plays examples/showcase, with any flags of `maquette run`; with no display, writes a PNG
-cargo xtask test           checks formatting, lints and layering, and runs every test";
+cargo xtask demo [FLAGS]          plays examples/demo, with any flags of `maquette run`; with no display, writes a PNG
+cargo xtask test                  checks formatting, lints, layering and the Python, and runs every test
+cargo xtask bench [SCENE...]      measures the engine beside Bevy, and prints the ratios
+cargo xtask dist [--from FOLDER]  builds the archive for this system; or makes it of what is built in FOLDER
+cargo xtask licenses [--check]    writes the licence notices that packed games carry; or fails if they are stale";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = env::args().skip(1).collect();
     let outcome = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["demo", ref flags @ ..] => demo(flags),
         ["test"] => test(),
+        ["bench", ref flags @ ..] => bench::compare(flags),
+        ["dist"] => dist::build(),
+        ["dist", "--from", built] => dist::assemble(built.as_ref()),
+        ["licenses"] => licenses::update(false),
+        ["licenses", "--check"] => licenses::update(true),
         ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
             Ok(())
@@ -42,12 +55,12 @@ fn demo(flags: &[&str]) -> Result {
         cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
     setup::install_missing(if has_display { Purpose::Window } else { Purpose::Draw });
 
-    let mut play = cargo("run --release --package maquette-cli --bin maquette -- run examples/showcase");
+    let mut play = cargo("run --release --package maquette-cli --bin maquette -- run examples/demo");
     if has_display || flags.contains(&"--headless") {
         return run(play.args(flags));
     }
     let picture = workspace().join("target").join("demo.png");
-    std::fs::create_dir_all(workspace().join("target"))
+    fs::create_dir_all(workspace().join("target"))
         .map_err(|error| format!("cannot make target/: {error}"))?;
     play.arg("--headless").args(flags);
     if !flags.contains(&"--ticks") {
@@ -70,7 +83,9 @@ fn test() -> Result {
     }
     run(&mut cargo("fmt --all --check"))?;
     layering::check()?;
+    python::check()?;
     run(&mut cargo("clippy --locked --workspace --all-targets -- -D warnings"))?;
+    api::check()?;
     // With no target named, this runs the doc tests too.
     run(&mut cargo("test --locked --workspace --no-fail-fast"))
 }
@@ -80,6 +95,30 @@ fn workspace() -> PathBuf {
     let own =
         env::var_os("CARGO_MANIFEST_DIR").map_or_else(|| env!("CARGO_MANIFEST_DIR").into(), PathBuf::from);
     own.parent().unwrap_or(Path::new(".")).into()
+}
+
+fn target_folder() -> PathBuf {
+    workspace().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
+fn failed(path: &Path) -> impl Fn(io::Error) -> String {
+    move |error| format!("{}: {error}", path.display())
+}
+
+/// In the same order on every system, without hidden ones and those in folders of the `skipped` names.
+fn files_under(folder: &Path, skipped: &[&str]) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+    let (mut entries, mut files) = (entries.map_err(failed(folder))?, Vec::new());
+    entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    entries.sort_by_key(fs::DirEntry::file_name);
+    for entry in entries {
+        if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            files.push(entry.path());
+        } else if !skipped.iter().any(|name| entry.file_name() == *name) {
+            files.extend(files_under(&entry.path(), skipped)?);
+        }
+    }
+    Ok(files)
 }
 
 fn cargo(arguments: &str) -> Command {
