@@ -1,6 +1,7 @@
 """Writes blocks as a save of Minecraft 1.20."""
 
 import gzip
+import json
 import struct
 import zlib
 from dataclasses import dataclass, field
@@ -58,10 +59,17 @@ def section(height: int, blocks: list[str]) -> Tag:
     return compound(Y=(1, struct.pack("b", height)), block_states=compound(**states))
 
 
+def sign(cell: Cell, words: str) -> Tag:
+    lines = listing([text(json.dumps(line)) for line in (words, "", "", "")])
+    place = {axis: integer(value) for axis, value in zip("xyz", cell)}
+    return compound(id=text("minecraft:sign"), front_text=compound(messages=lines), **place)
+
+
 @dataclass
 class World:
     spawn: Cell
     blocks: dict[Cell, str] = field(default_factory=dict)
+    signs: dict[Cell, str] = field(default_factory=dict)
 
     def set(self, x: int, y: int, z: int, block: str) -> None:
         self.blocks[x, y, z] = block
@@ -77,9 +85,14 @@ class World:
             return [self.blocks.get((x * 16 + i, height * 16 + j, z * 16 + k), "air") for j, k, i in cells]
 
         sections = listing([section(height, blocks(height)) for height in heights])
-        status = text("minecraft:full")
+        signs = [sign(cell, words) for cell, words in self.signs.items() if (cell[0] >> 4, cell[2] >> 4) == (x, z)]
         return document(
-            DataVersion=integer(DATA_VERSION), xPos=integer(x), zPos=integer(z), Status=status, sections=sections
+            DataVersion=integer(DATA_VERSION),
+            xPos=integer(x),
+            zPos=integer(z),
+            Status=text("minecraft:full"),
+            sections=sections,
+            block_entities=listing(signs),
         )
 
     def write(self, folder: Path) -> None:

@@ -2,12 +2,12 @@
 
 import datetime
 import re
-from math import radians
+from math import atan, radians, tan
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-import bpy  # type: ignore[import-not-found]
+import bpy
 from shapes import Clip, Model, Paint, Point, Pose, Shape
 
 FPS = 24
@@ -110,7 +110,8 @@ def export_flight(keys: list[tuple[float, Point, float, float]], fov: float, pat
     """A camera on Bézier curves, as Collada. A key has its seconds, position, and a level's pitch and yaw."""
     start_scene()
     camera = add_object("Camera", bpy.data.cameras.new("Camera"))
-    camera.data.angle = radians(fov)
+    # Blender's angle is across a picture of 16:9, and the engine's is from top to bottom.
+    camera.data.angle = 2 * atan(tan(radians(fov / 2)) * 16 / 9)
     for seconds, position, pitch, yaw in keys:
         camera.location = z_up(position)
         camera.rotation_euler = radians(90 - pitch), 0, radians(180 + yaw)
@@ -126,4 +127,4 @@ def export_flight(keys: list[tuple[float, Point, float, float]], fov: float, pat
         keep_smooth_curves=True,
     )
     text = re.sub(r"<(created|modified)>[^<]*", rf"<\1>{EPOCH:%Y-%m-%dT%H:%M:%S}", path.read_text("utf-8"))
-    path.write_text(re.sub(r"\s*<(author|authoring_tool)>.*</\1>", "", text), "utf-8", newline="\n")
+    path.write_text(re.sub(r"\s*<author>.*</author>", "", text), "utf-8", newline="\n")

@@ -2,12 +2,13 @@
 
 import wave
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 RATE = 22050
-Samples = NDArray[np.float64]
+Samples: TypeAlias = NDArray[np.float64]
 
 
 def times(seconds: float) -> Samples:
