@@ -26,19 +26,20 @@ impl BitSet {
     /// Adds the members `64 × word + b` for each bit `b` of `bits`.
     #[inline]
     pub fn insert_word(&mut self, word: usize, bits: u64) {
-        if word >= self.words.len() {
-            self.grow(word);
+        match self.words.get_mut(word) {
+            Some(held) if *held != 0 => *held |= bits,
+            _ => self.begin_word(word, bits),
         }
-        if self.words[word] == 0 {
-            self.summary[word / 64] |= 1 << (word % 64);
-        }
-        self.words[word] |= bits;
     }
 
-    #[cold]
-    fn grow(&mut self, word: usize) {
-        self.words.resize(word + 1, 0);
-        self.summary.resize(word / 64 + 1, 0);
+    #[inline(never)]
+    fn begin_word(&mut self, word: usize, bits: u64) {
+        if word >= self.words.len() {
+            self.words.resize(word + 1, 0);
+            self.summary.resize(word / 64 + 1, 0);
+        }
+        self.summary[word / 64] |= 1 << (word % 64);
+        self.words[word] = bits;
     }
 
     /// Returns whether it was a member.
@@ -60,6 +61,12 @@ impl BitSet {
     #[inline]
     pub fn word(&self, word: usize) -> u64 {
         self.words.get(word).copied().unwrap_or(0)
+    }
+
+    /// Each word that may have members: its first possible member, and the offsets of those that it has.
+    #[inline]
+    pub fn by_words(&self) -> impl Iterator<Item = (usize, impl Iterator<Item = usize>)> {
+        self.used_words().map(|word| (word * 64, ones(self.words[word])))
     }
 
     fn used_words(&self) -> impl Iterator<Item = usize> {

@@ -191,25 +191,52 @@ impl Bvh {
         }
     }
 
+    /// Like [`cull`](Self::cull), without what lies in a box that is `hidden`. Returns about how many items that left out.
+    pub fn cull_unless(
+        &self,
+        frustum: &Frustum,
+        hidden: impl Fn(&Bounds) -> bool,
+        mut found: impl FnMut(u32, &Bounds),
+    ) -> usize {
+        let mut left_out = 0;
+        self.walk(&mut |level, index, bounds| {
+            if frustum.overlap(bounds) == Overlap::Outside {
+                return false;
+            }
+            if hidden(bounds) {
+                left_out += FAN.pow(level as u32);
+                return false;
+            }
+            if level == 0 {
+                found(self.item_at[index], bounds);
+            }
+            true
+        });
+        left_out
+    }
+
     /// Calls `found` with each item whose box passes `test`, which must pass whatever box holds one that it passes.
     pub fn search(&self, test: impl Fn(&Bounds) -> bool, mut found: impl FnMut(u32)) {
-        if let Some(top) = self.levels.len().checked_sub(1) {
-            self.search_children(top, 0, &test, &mut found);
+        self.walk(&mut |level, index, bounds| {
+            let passes = test(bounds);
+            if passes && level == 0 {
+                found(self.item_at[index]);
+            }
+            passes
+        });
+    }
+
+    /// Offers each box with its level and index, and goes into those that `enter` takes.
+    fn walk(&self, enter: &mut impl FnMut(usize, usize, &Bounds) -> bool) {
+        if let Some(level) = self.levels.len().checked_sub(2) {
+            self.walk_group(level, 0, enter);
         }
     }
 
-    fn search_children(
-        &self,
-        level: usize,
-        index: usize,
-        test: &impl Fn(&Bounds) -> bool,
-        found: &mut impl FnMut(u32),
-    ) {
-        let children = (index * FAN..).zip(&self.levels[level - 1][index * FAN..][..FAN]);
-        for (child, _) in children.filter(|(_, bounds)| !bounds.is_empty() && test(bounds)) {
-            match level {
-                1 => found(self.item_at[child]),
-                _ => self.search_children(level - 1, child, test, found),
+    fn walk_group(&self, level: usize, first: usize, enter: &mut impl FnMut(usize, usize, &Bounds) -> bool) {
+        for (index, bounds) in (first..).zip(&self.levels[level][first..][..FAN]) {
+            if !bounds.is_empty() && enter(level, index, bounds) && level > 0 {
+                self.walk_group(level - 1, index * FAN, enter);
             }
         }
     }

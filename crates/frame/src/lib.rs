@@ -1,12 +1,14 @@
 //! Internal to Maquette: the tables that the scene fills and the renderer draws.
 //!
 //! Frame data is kept from frame to frame and notes what changed, so a frame costs the changes plus what is
-//! seen. It holds no node and no GPU object: the scene and the renderer know only this of each other.
+//! seen. It holds numbers, not nodes or GPU objects: the scene and the renderer know only this of each other.
 
 mod batch;
 mod emitters;
 mod hud;
+mod moves;
 mod table;
+mod transforms;
 mod worlds;
 
 use std::{collections::BTreeMap, sync::Arc};
@@ -16,9 +18,11 @@ use bytemuck::{Pod, Zeroable};
 pub use emitters::ShownEmitter;
 use glam::{Affine3A, Mat4, UVec2, Vec3, Vec4};
 pub use hud::{GlyphAtlas, HudFrame, HudQuad, HudRun, QuadKind};
-use maquette_core::{BitSet, Bvh, Lens, Pool};
+use maquette_core::{BitSet, Bvh, Frustum, Lens, Pool};
 use maquette_format::{Environment, Light, Problem, Shader, Sky};
+pub use moves::Moves;
 pub use table::Table;
+pub use transforms::Transforms;
 pub use worlds::{PlacedWorld, SharedWorld, WorldStyle};
 
 /// One mesh in one place, as shaders read it.
@@ -85,6 +89,18 @@ pub struct View {
     pub post: Vec<PostEffect>,
 }
 
+/// What an editor adds to the main picture.
+#[derive(Default)]
+pub struct Aids {
+    /// The axis that a grid through the origin faces along.
+    pub grid: Option<usize>,
+    pub outlined: BitSet,
+    /// In pixels.
+    pub outline_width: u32,
+    /// Culls in place of the view's own frustum.
+    pub culled_by: Option<Frustum>,
+}
+
 /// A camera that draws to an image.
 pub struct TargetView {
     pub name: Arc<str>,
@@ -109,7 +125,10 @@ pub struct LineEnd {
 
 #[derive(Default)]
 pub struct FrameData {
+    /// By the slot of a node.
+    pub transforms: Transforms,
     pub instances: Table<InstanceRow>,
+    pub moves: Moves,
     /// By instance.
     pub keys: Vec<DrawKey>,
     /// The instances that are not hidden, in world space.

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use glam::{UVec2, Vec3};
 use maquette_format::{Antialias, Environment, Result, Tonemap};
-use maquette_frame::{FrameData, View};
+use maquette_frame::{Aids, FrameData, View};
 
 use crate::{
     Gpu,
     draw_list::{Detail, DrawLists, Draws},
     layouts::{DISPLAY, HDR},
     lights::{Camera, Lights},
+    occlusion::Occlusion,
     passes::{self, bloom, debug, gbuffer::GBuffer, pick::Picker, ssao},
     recorder::Recorder,
     resources::{Batches, Tables, Target},
@@ -26,6 +27,7 @@ pub struct CameraRenderer {
     pub post_textures: Vec<Arc<wgpu::BindGroup>>,
     lists: DrawLists,
     lights: Lights,
+    occlusion: Occlusion,
     views: Vec<ViewUniform>,
     shadow_draws: Vec<Draws>,
 }
@@ -56,6 +58,7 @@ impl CameraRenderer {
             post_textures: Vec::new(),
             lists: DrawLists::new(gpu),
             lights: Lights::new(gpu),
+            occlusion: Occlusion::default(),
             views: Vec::new(),
             shadow_draws: Vec::new(),
         })
@@ -66,7 +69,7 @@ impl CameraRenderer {
         &mut self,
         frame: &mut Recorder,
         data: &mut FrameData,
-        (view, environment): (&View, &Environment),
+        (view, environment, aids): (&View, &Environment, &Aids),
         picking: Option<(&mut Picker, (&[UVec2], u64))>,
         output: &Target,
     ) -> Result<GBuffer> {
@@ -77,7 +80,7 @@ impl CameraRenderer {
         let mut scene = self.lights.plan(data, &camera);
         self.describe_finish(&camera, &mut scene);
         frame.caches.timer.spent("bin lights", started);
-        let (deferred, forward) = self.plan_draws(frame, data, &camera, &scene)?;
+        let ([deferred, forward], outlined) = self.plan_draws(frame, data, (&camera, aids), &scene)?;
 
         passes::shadow::record(frame, &self.lights, &self.lists, &self.shadow_draws, &self.batches);
         let gbuffer = passes::gbuffer::record(frame, size, &self.lists, deferred, &self.batches);
@@ -140,6 +143,7 @@ impl CameraRenderer {
         if size != output.size {
             passes::scale::record(frame, &picture, output);
         }
+        passes::aids::record(frame, aids, (&self.lists, outlined, &self.batches), &gbuffer, output);
         Ok(gbuffer)
     }
 
@@ -164,29 +168,53 @@ impl CameraRenderer {
     }
 
     /// Culls for the camera and its shadow views, and sends all that the passes read. Returns the draws for the
-    /// G-buffer and for the forward pass.
+    /// G-buffer and for the forward pass: of all that is seen, and of what is outlined.
     fn plan_draws(
         &mut self,
         frame: &mut Recorder,
         data: &mut FrameData,
-        camera: &Camera,
+        (camera, aids): (&Camera, &Aids),
         scene: &SceneUniform,
-    ) -> Result<(Draws, Draws)> {
+    ) -> Result<([Draws; 2], [Draws; 2])> {
         let started = frame.caches.timer.start();
         let detail = Detail::new(camera.view, camera.size.y, camera.environment.lod_error);
         self.lists.clear();
         self.batches.worlds.bind(frame, data, camera.view.world_from_view.translation)?;
-        let (deferred, forward, visible) =
-            self.lists.for_camera(data, &self.batches, camera.view, camera.aspect, &detail);
+        let is_covered = camera.view.culling
+            && aids.culled_by.is_none()
+            && self.occlusion.plan(data, &self.batches, camera, &detail);
+        let cover = is_covered.then(|| self.occlusion.cover());
+        let (seen, visible, hidden) = self.lists.for_camera(
+            data,
+            &self.batches,
+            (camera.view, aids.culled_by.as_ref()),
+            camera.aspect,
+            (&detail, cover),
+        );
+        let outlined = self.lists.for_outline(
+            data,
+            &self.batches,
+            (camera.view, &aids.outlined),
+            camera.aspect,
+            &detail,
+        );
         frame.stats.visible = visible as u64;
 
         let own = ViewUniform::new(camera.view, camera.aspect, camera.size, data.time);
         self.views.clear();
         self.views.push(own);
         self.shadow_draws.clear();
+        // What shows through a wall shows the shadows that fall on it.
+        let mut blocks =
+            data.placed_worlds.values().flat_map(|placed| &placed.style).flat_map(|style| style.states);
+        let cover =
+            cover.filter(|_| !self.batches.any_ignores_depth() && blocks.all(|state| state.depth_test));
         for shadow in &self.lights.shadow_views {
             self.views.push(own.projected_by(shadow.clip_from_relative));
-            self.shadow_draws.push(self.lists.for_shadow(data, &self.batches, shadow, &detail));
+            self.shadow_draws.push(self.lists.for_shadow(data, &self.batches, shadow, (&detail, cover)));
+        }
+        if is_covered {
+            self.occlusion.judge(camera, hidden, visible);
         }
         frame.caches.timer.spent("cull", started);
 
@@ -195,6 +223,6 @@ impl CameraRenderer {
         self.lists.upload(frame, data, &mut self.batches)?;
         self.lights.bind(frame, data.sky.as_ref().map(|sky| &sky.0))?;
         frame.caches.timer.spent("upload", started);
-        Ok((deferred, forward))
+        Ok((seen, outlined))
     }
 }

@@ -11,6 +11,7 @@ use maquette_voxel::Opacity;
 use crate::{
     Gpu, Stats,
     lights::ShadowView,
+    occlusion::{Cover, shadow_of},
     recorder::Recorder,
     resources::{Batches, GpuBatch, GrowingBuffer, MAX_LODS},
     voxels::{Layer, Runs, Viewer},
@@ -81,7 +82,11 @@ impl Detail {
         }
     }
 
-    fn pick(&self, batch: &GpuBatch, row: &InstanceRow, bounds: &Bounds) -> usize {
+    #[inline]
+    pub fn pick(&self, batch: &GpuBatch, row: &InstanceRow, bounds: &Bounds) -> usize {
+        if !batch.uses_lods {
+            return 0;
+        }
         let distance = self.eye.distance(self.eye.max(bounds.min).min(bounds.max)).max(self.lens.near());
         let [x, y, z] = row.world_from_object;
         let scale = (x * x + y * y + z * z).xyz().max_element().sqrt();
@@ -129,27 +134,38 @@ impl DrawLists {
         self.seen_pages.clear();
     }
 
+    /// Returns about how many meshes in the frustum were `hidden`.
     #[inline]
     fn cull(
         data: &mut FrameData,
         batches: &Batches,
         (frustum, detail): (&Frustum, &Detail),
+        hidden: Option<&dyn Fn(&Bounds) -> bool>,
         seen_pages: &mut BitSet,
         mut found: impl FnMut(&GpuBatch, Bucket, u32, &Bounds),
-    ) {
-        let FrameData { bvh, keys, instances, emitters, .. } = data;
-        let any_stale = !instances.stale_pages.is_empty();
-        bvh.cull(frustum, |instance, bounds| {
+    ) -> usize {
+        let FrameData { bvh, keys, instances, moves, transforms, emitters, .. } = data;
+        let any_stale = !(instances.stale_pages.is_empty() && moves.unwritten.is_empty());
+        let take = |instance: u32, bounds: &Bounds| {
+            if any_stale {
+                moves.settle(instance, transforms, instances, keys);
+                let page = instance as usize / Table::<InstanceRow>::PAGE;
+                if instances.stale_pages.remove(page) {
+                    seen_pages.insert(page);
+                }
+            }
             let key = keys[instance as usize];
             let Some(batch) = batches.get(key.batch()) else { return };
-            let lod =
-                if batch.uses_lods { detail.pick(batch, &instances[instance as usize], bounds) } else { 0 };
+            let lod = detail.pick(batch, &instances[instance as usize], bounds);
             found(batch, Bucket::new(key.batch(), key.mirrored(), lod), instance, bounds);
-            let page = instance as usize / Table::<InstanceRow>::PAGE;
-            if any_stale && instances.stale_pages.remove(page) {
-                seen_pages.insert(page);
+        };
+        let left_out = match hidden {
+            Some(hidden) => bvh.cull_unless(frustum, hidden, take),
+            None => {
+                bvh.cull(frustum, take);
+                0
             }
-        });
+        };
         for emitter in emitters.iter().filter(|emitter| frustum.overlap(&emitter.bounds) != Overlap::Outside)
         {
             let (instance, key) = (emitter.instance, keys[emitter.instance as usize]);
@@ -160,41 +176,48 @@ impl DrawLists {
                 seen_pages.insert(page);
             }
         }
+        left_out
     }
 
-    /// What a camera sees: the draws for the G-buffer, those for the forward pass, and how many meshes they hold.
+    /// What a camera sees: the draws for the G-buffer, those for the forward pass, how many meshes they hold, and
+    /// about how many more the `cover` hid.
     pub fn for_camera(
         &mut self,
         data: &mut FrameData,
         batches: &Batches,
-        view: &View,
+        (view, culled_by): (&View, Option<&Frustum>),
         aspect: f32,
-        detail: &Detail,
-    ) -> (Draws, Draws, usize) {
-        let frustum = if view.culling {
-            view.lens.frustum(&view.world_from_view, aspect)
-        } else {
-            Frustum::everything()
+        (detail, cover): (&Detail, Option<&Cover>),
+    ) -> ([Draws; 2], usize, usize) {
+        let frustum = match culled_by {
+            Some(other) => *other,
+            None if view.culling => view.lens.frustum(&view.world_from_view, aspect),
+            None => Frustum::everything(),
         };
         let (eye, forward) = (view.world_from_view.translation, view.world_from_view.matrix3.z_axis);
-        Self::cull(
+        let depth = |bounds: &Bounds| (bounds.center() - eye).dot(forward);
+        let hidden = cover.map(|cover| |bounds: &Bounds| cover.hides(bounds));
+        let (sight, pages) = ((&frustum, detail), &mut self.seen_pages);
+        let left_out = Self::cull(
             data,
             batches,
-            (&frustum, detail),
-            &mut self.seen_pages,
+            sight,
+            hidden.as_ref().map(|hidden| hidden as _),
+            pages,
             |batch, bucket, instance, bounds| {
                 if batch.is_deferred {
                     self.found.push((bucket, instance));
-                } else {
-                    self.sorted.push((
-                        !batch.depth_test,
-                        (bounds.center() - eye).dot(forward),
-                        bucket,
-                        instance,
-                    ));
+                } else if batch.depth_test || cover.is_none() {
+                    self.sorted.push((!batch.depth_test, depth(bounds), bucket, instance));
                 }
             },
         );
+        // These show through walls.
+        if cover.is_some() && batches.any_ignores_depth() {
+            Self::cull(data, batches, sight, None, pages, |batch, bucket, instance, bounds| {
+                self.sorted.extend((!batch.depth_test).then(|| (true, depth(bounds), bucket, instance)));
+            });
+        }
         let meshes = self.found.len() + self.sorted.len();
         let first = self.group_found(batches).start;
 
@@ -203,7 +226,8 @@ impl DrawLists {
         let viewer = Viewer {
             frustum: &frustum,
             source: if has_perspective { eye.extend(1.0) } else { (-forward).extend(0.0) },
-            clipped_within: (view.culling && has_perspective).then(|| near_corner.length()),
+            clipped_within: (view.culling && culled_by.is_none() && has_perspective)
+                .then(|| near_corner.length()),
             is_light: false,
         };
         let chunks = self.runs.cull(
@@ -219,7 +243,35 @@ impl DrawLists {
                 ));
             },
         );
-        (first..self.draws.len(), self.order_sorted(), meshes + chunks)
+        ([first..self.draws.len(), self.order_sorted()], meshes + chunks, left_out)
+    }
+
+    /// The draws of some meshes alone, for the G-buffer and for the forward pass.
+    pub fn for_outline(
+        &mut self,
+        data: &mut FrameData,
+        batches: &Batches,
+        (view, wanted): (&View, &BitSet),
+        aspect: f32,
+        detail: &Detail,
+    ) -> [Draws; 2] {
+        if wanted.is_empty() {
+            return Default::default();
+        }
+        let frustum = view.lens.frustum(&view.world_from_view, aspect);
+        Self::cull(
+            data,
+            batches,
+            (&frustum, detail),
+            None,
+            &mut self.seen_pages,
+            |batch, bucket, instance, _| match wanted.contains(instance as usize) && !batch.is_particles {
+                true if batch.is_deferred => self.found.push((bucket, instance)),
+                true => self.sorted.push((false, 0.0, bucket, instance)),
+                false => {}
+            },
+        );
+        [self.group_found(batches), self.order_sorted()]
     }
 
     pub fn for_shadow(
@@ -227,12 +279,15 @@ impl DrawLists {
         data: &mut FrameData,
         batches: &Batches,
         view: &ShadowView,
-        detail: &Detail,
+        (detail, cover): (&Detail, Option<&Cover>),
     ) -> Draws {
+        let scene = data.bounds();
+        let hidden = cover.map(|cover| |casters: &Bounds| cover.hides(&shadow_of(casters, view, &scene)));
         Self::cull(
             data,
             batches,
             (&view.casters, detail),
+            hidden.as_ref().map(|hidden| hidden as _),
             &mut self.seen_pages,
             |batch, bucket, instance, _| {
                 if batch.shadow_pipeline.is_some() {

@@ -5,6 +5,7 @@ mod draw_list;
 mod gpu;
 mod layouts;
 mod lights;
+mod occlusion;
 mod particles;
 mod passes;
 mod readback;

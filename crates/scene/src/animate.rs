@@ -167,7 +167,7 @@ impl Scene {
         self.rig(holder);
         self.update();
         let in_model = self.nodes[holder].rigging().map(|rigging| rigging.pose.in_model()[joint]);
-        Ok(self.transforms.world(holder) * in_model.unwrap_or_default())
+        Ok(self.frame.transforms.world(holder) * in_model.unwrap_or_default())
     }
 
     /// The place in its parent of the joint that a node follows.
@@ -342,9 +342,9 @@ impl Scene {
                 .filter(|&&part| self.nodes.get(part).is_some())
                 .map(|part| part.slot())
             {
-                let mut next = crate::tree::some(self.transforms.passenger(part));
+                let mut next = crate::tree::some(self.frame.transforms.passenger(part));
                 while let Some(instance) = next {
-                    self.drawing.reshape(instance, self.transforms.world(part), &mut self.frame);
+                    self.drawing.reshape(instance, &mut self.frame);
                     next = self.drawing.next(instance);
                 }
             }

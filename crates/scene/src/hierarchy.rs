@@ -33,7 +33,7 @@ impl Scene {
     }
 
     pub(crate) fn add_empty_node(&mut self, parent: Option<u32>, part_of: Option<u32>) -> Result<u32> {
-        check_depth(parent.map_or(0, |parent| self.transforms.depth(parent) + 1))?;
+        check_depth(parent.map_or(0, |parent| self.frame.transforms.depth(parent) + 1))?;
         if self.nodes.len() >= limits::NODES {
             let cause = format!("the scene already has {} nodes, which is the limit", limits::NODES);
             return Err(Problem::new(ProblemKind::Limit, cause, "remove nodes that are no longer needed"));
@@ -60,7 +60,7 @@ impl Scene {
         self.digests.edit(slot);
         self.trails.snap(slot);
         parent.into_iter().for_each(|parent| self.tree.link(slot, parent));
-        self.transforms.insert(slot, parent, Affine3A::IDENTITY);
+        self.frame.transforms.insert(slot, parent, Affine3A::IDENTITY);
         self.undress(slot);
         Ok(slot)
     }
@@ -82,7 +82,7 @@ impl Scene {
                 self.touch(slot, None);
                 self.digests.edit(slot);
                 self.tracking.forget(slot);
-                let (_, instances) = self.transforms.remove(slot);
+                let (_, instances) = self.frame.transforms.remove(slot);
                 self.drawing.remove(instances, |_| true, &mut self.frame);
                 let node = self.nodes.remove(slot).expect("nodes in the tree are live");
                 self.directory.forget(&node, slot);
@@ -114,16 +114,20 @@ impl Scene {
             ));
         }
         let moved: Vec<_> = self.tree.subtree(slot).collect();
-        let height =
-            moved.iter().map(|&below| self.transforms.depth(below) - self.transforms.depth(slot)).max();
-        check_depth(parent.map_or(0, |parent| self.transforms.depth(parent) + 1) + height.unwrap_or(0))?;
+        let height = moved
+            .iter()
+            .map(|&below| self.frame.transforms.depth(below) - self.frame.transforms.depth(slot))
+            .max();
+        check_depth(
+            parent.map_or(0, |parent| self.frame.transforms.depth(parent) + 1) + height.unwrap_or(0),
+        )?;
 
-        let rows: Vec<_> = moved.iter().rev().map(|&below| self.transforms.remove(below)).collect();
+        let rows: Vec<_> = moved.iter().rev().map(|&below| self.frame.transforms.remove(below)).collect();
         self.tree.unlink(slot);
         parent.into_iter().for_each(|parent| self.tree.link(slot, parent));
         for (below, (local, instances)) in moved.into_iter().zip(rows.into_iter().rev()) {
-            self.transforms.insert(below, self.tree.parent(below), local);
-            self.transforms.set_passenger(below, instances);
+            self.frame.transforms.insert(below, self.tree.parent(below), local);
+            self.frame.transforms.set_passenger(below, instances);
         }
         self.follow_joint(slot);
         self.trails.snap(slot);

@@ -26,7 +26,6 @@ mod properties;
 mod rays;
 mod reload;
 mod tracking;
-mod transforms;
 mod tree;
 mod tweens;
 mod update;
@@ -67,7 +66,6 @@ pub use watch::Watcher;
 pub struct Scene {
     nodes: Pool<Node>,
     tree: tree::Tree,
-    transforms: transforms::Transforms,
     directory: find::Directory,
     drawing: draw::Drawing,
     models: model_cache::ModelCache,

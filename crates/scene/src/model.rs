@@ -52,7 +52,7 @@ impl Scene {
     }
 
     pub(crate) fn check_room_for(&self, slot: u32, model: &SharedModel) -> Result<()> {
-        let fits = self.transforms.depth(slot) + model.height < limits::NODE_DEPTH;
+        let fits = self.frame.transforms.depth(slot) + model.height < limits::NODE_DEPTH;
         if fits && self.nodes.len() + model.parts.len() <= limits::NODES {
             return Ok(());
         }
@@ -100,7 +100,9 @@ impl Scene {
                 // A clip that `animation` names is looked up again, with an error of its own.
                 let (clip, animation) =
                     (old.shared.clip_name(bound), self.nodes[holder].desc.animation.as_ref());
-                if animation.is_none_or(|named| named.clip != clip && !named.clip.starts_with('@')) {
+                let is_named =
+                    |typed: &str| typed.starts_with('@') || old.shared.model.clip_named(typed) == Some(&part);
+                if !animation.is_some_and(|named| is_named(&named.clip)) {
                     let cause = format!("it no longer has the clip {clip:?}, which stops");
                     let problem = Problem::new(
                         ProblemKind::NotFound,
@@ -157,9 +159,9 @@ impl Scene {
         let (handle, given) = match earlier {
             Some((removed, ..)) if !self.contains(removed) => (removed, None),
             Some((kept, given, moved)) => {
-                let first = self.transforms.passenger(kept.slot());
+                let first = self.frame.transforms.passenger(kept.slot());
                 let others = self.drawing.remove(first, |instance| instance.slot.is_some(), &mut self.frame);
-                self.transforms.set_passenger(kept.slot(), others);
+                self.frame.transforms.set_passenger(kept.slot(), others);
                 if moved && let Err(problem) = self.set_parent(kept, self.nodes.handle(parent)) {
                     self.frame.problems.report(problem.in_file(shared.asset.name()));
                 }
@@ -191,10 +193,10 @@ impl Scene {
             let first = self.drawing.add(
                 slot,
                 &shared.meshes[piece.mesh as usize],
-                self.transforms.passenger(slot),
+                self.frame.transforms.passenger(slot),
                 &mut self.frame,
             );
-            self.transforms.set_passenger(slot, first);
+            self.frame.transforms.set_passenger(slot, first);
             let instance = &mut self.drawing.instances[first];
             instance.slot = Some((piece.slot, shared.slots[piece.slot as usize].clone()));
             (instance.palette, instance.resting_weights) = (palette, source.morph_weights.clone());

@@ -57,7 +57,7 @@ impl Scene {
 
     /// The matrix from the node's space to the world's, with every edit so far.
     pub fn world_transform(&self, node: Handle<Node>) -> Option<Affine3A> {
-        Some(self.transforms.fresh_world(self.slot(node).ok()?))
+        Some(self.frame.transforms.fresh_world(self.slot(node).ok()?))
     }
 
     /// Where the node is in world space, with every edit so far.
@@ -77,13 +77,17 @@ impl Scene {
     }
 
     pub(crate) fn instances_of(&self, slot: u32) -> impl Iterator<Item = u32> {
-        std::iter::successors(some(self.transforms.passenger(slot)), |&instance| self.drawing.next(instance))
+        std::iter::successors(some(self.frame.transforms.passenger(slot)), |&instance| {
+            self.drawing.next(instance)
+        })
     }
 
     /// From world space to the space that the node's position is in.
     fn local_from_world(&self, slot: u32) -> Result<Affine3A> {
-        let parent =
-            self.tree.parent(slot).map_or(Affine3A::IDENTITY, |parent| self.transforms.fresh_world(parent));
+        let parent = self
+            .tree
+            .parent(slot)
+            .map_or(Affine3A::IDENTITY, |parent| self.frame.transforms.fresh_world(parent));
         let inverse = self.joint_matrix(slot).map_or(parent, |joint| parent * joint).inverse();
         if inverse.is_finite() {
             return Ok(inverse);
@@ -101,6 +105,6 @@ impl Scene {
         let desc = &self.nodes[slot].desc;
         let local = desc.transform().to_affine();
         let joint = if desc.joint.is_some() { self.joint_matrix(slot) } else { None };
-        self.transforms.set_local(slot, joint.map_or(local, |joint| joint * local));
+        self.frame.transforms.set_local(slot, joint.map_or(local, |joint| joint * local));
     }
 }

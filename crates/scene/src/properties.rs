@@ -161,12 +161,12 @@ impl Scene {
         }
         if mesh_changed {
             let kept = self.drawing.remove(
-                self.transforms.passenger(slot),
+                self.frame.transforms.passenger(slot),
                 |instance| instance.slot.is_none() && !instance.is_world(),
                 &mut self.frame,
             );
             let first = mesh.map_or(kept, |mesh| self.drawing.add(slot, &mesh, kept, &mut self.frame));
-            self.transforms.set_passenger(slot, first);
+            self.frame.transforms.set_passenger(slot, first);
         }
         if world_changed {
             self.set_world(slot, world);

@@ -156,7 +156,8 @@ impl Scene {
 
     fn meet_instance(&self, slot: u32, ray: &Ray, limit: f32) -> Option<(f32, Vec3)> {
         let (instance, batch) = (&self.drawing.instances[slot], self.drawing.batch(slot)?);
-        let (shape, world) = (&self.drawing.shapes[instance.shape], self.transforms.world(instance.node));
+        let (shape, world) =
+            (&self.drawing.shapes[instance.shape], &self.frame.transforms.world(instance.node));
         let palette = instance.palette.filter(|_| batch.skinned).map(|palette| palette.matrices(&self.frame));
         let is_deformed = palette.is_some() || instance.weights.iter().any(|&weight| weight != 0.0);
         let deformed = is_deformed.then(|| deform(&shape.mesh, &instance.weights, palette));

@@ -96,7 +96,7 @@ impl Scene {
             }
         }
         self.tracking.stirred.clear();
-        stirred.sort_unstable_by_key(|&(slot, node)| (node.map(|_| self.transforms.depth(slot)), slot));
+        stirred.sort_unstable_by_key(|&(slot, node)| (node.map(|_| self.frame.transforms.depth(slot)), slot));
     }
 
     /// The blocks that have been set in tracked worlds, by the slot of the node. No block means a reload.
@@ -120,7 +120,7 @@ impl Scene {
     /// From the space that the node's position is in to the world's.
     pub fn parent_transform(&self, node: Handle<Node>) -> Option<Affine3A> {
         let slot = self.slot(node).ok()?;
-        let parent = self.transforms.fresh_world(self.tree.parent(slot)?);
+        let parent = self.frame.transforms.fresh_world(self.tree.parent(slot)?);
         Some(self.joint_matrix(slot).map_or(parent, |joint| parent * joint))
     }
 

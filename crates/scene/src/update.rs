@@ -1,5 +1,7 @@
 //! Brings the frame data up to date with the edits made since the last time.
 
+use maquette_frame::FrameData;
+
 use crate::{Scene, draw::Context, node::Inherited, tree::some};
 
 impl Scene {
@@ -15,12 +17,16 @@ impl Scene {
         self.drawing.updates += 1;
         self.take_replaced_assets();
         self.pose_models();
-        self.transforms.update(&self.tree, |first, world| {
-            let mut next = Some(first);
-            while let Some(instance) = next {
-                next = self.drawing.place(instance, world, &mut self.frame);
-            }
-        });
+        let FrameData { transforms, moves, bvh, .. } = &mut self.frame;
+        transforms.update(
+            |node| self.tree.children(node),
+            |first, world| {
+                let mut next = Some(first);
+                while let Some(instance) = next {
+                    next = self.drawing.place(instance, world, moves, bvh);
+                }
+            },
+        );
         self.dress();
         self.fit_skins();
         self.frame.bvh.refresh();
@@ -30,7 +36,7 @@ impl Scene {
         let mut roots = std::mem::take(&mut self.undressed);
         roots.retain(|&slot| self.nodes.at(slot).is_some());
         // Ancestors first: their walks take in the listed nodes below them.
-        roots.sort_unstable_by_key(|&slot| (self.transforms.depth(slot), slot));
+        roots.sort_unstable_by_key(|&slot| (self.frame.transforms.depth(slot), slot));
         self.drawing.looks.begin_round();
         for root in roots.drain(..) {
             let mut next = self.nodes[root].needs_dressing.then_some(root);
@@ -54,9 +60,9 @@ impl Scene {
             assets: &mut self.assets,
             frame: &mut self.frame,
         };
-        let mut next = some(self.transforms.passenger(slot));
+        let mut next = some(cx.frame.transforms.passenger(slot));
         while let Some(instance) = next {
-            self.drawing.dress(instance, self.transforms.world(slot), &mut cx);
+            self.drawing.dress(instance, &mut cx);
             next = self.drawing.next(instance);
         }
         self.emitters.dress(slot, &mut self.drawing, &mut cx);

@@ -20,6 +20,26 @@ struct Rig {
     target: Option<Arc<str>>,
 }
 
+impl Rig {
+    /// `post` is a list to use again.
+    fn view(
+        &self,
+        camera: &Camera,
+        world_from_view: Affine3A,
+        looks: &Looks,
+        mut post: Vec<PostEffect>,
+    ) -> View {
+        post.clear();
+        post.extend(self.looks.iter().map(|&look| looks.get(look)).map(|(look, finish)| PostEffect {
+            shader: finish.shader.clone(),
+            shader_name: finish.shader_name.clone(),
+            textures: look.textures.clone(),
+            params: look.row,
+        }));
+        View { world_from_view, lens: camera.lens(), culling: camera.culling, post }
+    }
+}
+
 /// What each camera needs beyond its properties, by node slot.
 #[derive(Default)]
 pub struct Cameras(BTreeMap<u32, Rig>);
@@ -89,6 +109,19 @@ impl Scene {
         best.map(|(slot, ..)| self.nodes.handle(slot))
     }
 
+    /// What any camera sees, until the scene next changes.
+    #[doc(hidden)]
+    pub fn view_of(&mut self, camera: Handle<Node>) -> Option<View> {
+        self.update();
+        let (slot, settings) = (camera.slot(), self.desc(camera)?.camera.as_ref()?);
+        Some(self.cameras.0.get(&slot)?.view(
+            settings,
+            eye(&self.frame.transforms.world(slot)),
+            &self.drawing.looks,
+            Vec::new(),
+        ))
+    }
+
     /// Draws a line in world space until the next tick begins. Its colour is linear RGB and is not tone-mapped.
     pub fn draw_line(&mut self, from: Vec3, to: Vec3, color: Vec3) {
         if from.is_finite() && to.is_finite() && color.is_finite() {
@@ -104,7 +137,7 @@ impl Scene {
         self.frame.sky = self.sky.as_ref().map(|sky| ByAddress(sky.get()));
         self.frame.lights.clear();
         self.lights.iter().for_each(|slot| {
-            let (node, world) = (&self.nodes[slot as u32], self.transforms.world(slot as u32));
+            let (node, world) = (&self.nodes[slot as u32], &self.frame.transforms.world(slot as u32));
             if let Some(light) =
                 node.desc.light.as_ref().filter(|_| node.inherited.shown && world.translation.is_finite())
             {
@@ -126,19 +159,8 @@ impl Scene {
         self.frame.other_cameras.clear();
         for (&slot, rig) in &self.cameras.0 {
             let Some(camera) = &self.nodes[slot].desc.camera else { continue };
-            let (world_from_view, lens) = (eye(self.transforms.world(slot)), camera.lens());
-            let view = |mut post: Vec<PostEffect>| {
-                post.clear();
-                post.extend(rig.looks.iter().map(|&look| self.drawing.looks.get(look)).map(
-                    |(look, finish)| PostEffect {
-                        shader: finish.shader.clone(),
-                        shader_name: finish.shader_name.clone(),
-                        textures: look.textures.clone(),
-                        params: look.row,
-                    },
-                ));
-                View { world_from_view, lens, culling: camera.culling, post }
-            };
+            let (world_from_view, lens) = (eye(&self.frame.transforms.world(slot)), camera.lens());
+            let view = |post| rig.view(camera, world_from_view, &self.drawing.looks, post);
             if main == Some(slot) {
                 self.frame.main_view = Some(view(spare_list.take().unwrap_or_default()));
                 continue;

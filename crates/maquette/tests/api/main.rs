@@ -16,6 +16,7 @@ mod lights;
 mod lods;
 mod materials;
 mod nodes;
+mod occlusion;
 mod optics;
 mod parameters;
 mod particles;

@@ -64,7 +64,7 @@ fn transforms_and_bounds_agree_with_recursion_under_random_edits() {
 }
 
 #[test]
-fn a_hierarchy_wide_enough_for_threads_moves_as_a_small_one_does() {
+fn a_wide_hierarchy_moves_as_a_small_one_does() {
     let mut scene = Scene::default();
     let roots = [(); 2].map(|()| scene.spawn(NodeDesc::new()).unwrap());
     let children: Vec<_> =

@@ -93,6 +93,8 @@ pub fn plan(
                     Some(lamp.range),
                 ),
                 source: placed.position.extend(1.0),
+                range: Some(lamp.range),
+                blur: MARGIN * texel.x * lamp.range,
                 place: ShadowPlace::Atlas,
                 area: UVec4::from((corner * tile, tile, tile)),
             });

@@ -158,6 +158,8 @@ pub fn plan(
                 plane(-z, -back),
             ]),
             source: (-direction).extend(0.0),
+            range: None,
+            blur: MARGIN * texel,
             place: ShadowPlace::Cascade(cascade),
             area: UVec4::from((top_left, bottom_right.saturating_sub(top_left) + 1)),
         });

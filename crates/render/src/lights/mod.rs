@@ -30,6 +30,10 @@ pub struct ShadowView {
     pub casters: Frustum,
     /// Where the light is, with a `w` of 1; or the way towards a sun, with 0.
     pub source: Vec4,
+    /// How far a lamp reaches.
+    pub range: Option<f32>,
+    /// How far filtering and bias may carry a shadow's edge, in metres.
+    pub blur: f32,
     pub place: ShadowPlace,
     /// The pixels that may be read: left, top, width and height.
     pub area: UVec4,

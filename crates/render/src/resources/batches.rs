@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use maquette_format::{Result, Shader, Stream, Topology};
+use maquette_format::{Blend, Result, Shader, Stream, Topology};
 use maquette_frame::{Batch, FrameData, Problems};
 
 use super::{Geometry, Images, geometry::GpuMesh};
@@ -25,6 +25,8 @@ pub struct GpuBatch {
     pub uses_lods: bool,
     pub is_deferred: bool,
     pub depth_test: bool,
+    /// Whether its triangles are drawn whole and where the mesh has them, unless it is morphed.
+    pub occludes: bool,
     pub is_particles: bool,
 }
 
@@ -71,6 +73,10 @@ impl Batches {
         self.list.len()
     }
 
+    pub fn any_ignores_depth(&self) -> bool {
+        self.forward_count > 0 && self.list.iter().flatten().any(|batch| !batch.depth_test)
+    }
+
     pub fn any_forward(&self) -> bool {
         self.forward_count > 0 || self.worlds.any_forward()
     }
@@ -108,6 +114,7 @@ impl Batches {
         data: &mut FrameData,
         eye: glam::Vec3A,
     ) -> Result<()> {
+        data.settle_worlds();
         self.worlds.sync_blocks(frame, data, eye)?;
         self.worlds.sync_styles(frame, data, (&mut self.images, &mut self.pipelines), self.with_shadows);
         Ok(())
@@ -132,6 +139,10 @@ impl Batches {
             uses_lods: mesh.lods.len() > 1 && !batch.shader.has_vertex && !reads_custom_stream(&batch.shader),
             is_deferred,
             depth_test: batch.state.depth_test,
+            occludes: is_deferred
+                && batch.state.blend == Blend::Opaque
+                && mesh.topology == Topology::Triangles
+                && !(batch.skinned || batch.particles || batch.shader.has_vertex || batch.shader.discards),
             is_particles: batch.particles,
             mesh,
         })

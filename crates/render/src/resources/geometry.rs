@@ -3,14 +3,17 @@
 //! A mesh's streams and morph offsets are woven into one record a vertex, and its place in the buffer is a
 //! multiple of that record's length. A draw's base vertex is then all that a shader needs to find it.
 
-use std::{ops::Range, sync::Arc};
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 use glam::Vec3;
 use maquette_core::RangeAllocator;
 use maquette_format::{Mesh, Problem, ProblemKind, Result, Stream, Topology};
 
 use super::PerAsset;
-use crate::{Gpu, layouts::Layouts};
+use crate::{Gpu, layouts::Layouts, occlusion::Occluder};
 
 /// The full mesh counts as one.
 pub const MAX_LODS: usize = 8;
@@ -102,11 +105,13 @@ pub struct GpuMesh {
     pub base_vertex: i32,
     pub indices: Place,
     /// The same indices wound the other way, made when a mirrored node first shows the mesh.
-    mirrored_indices: std::sync::OnceLock<Place>,
+    mirrored_indices: OnceLock<Place>,
     /// Each level of detail's share of the indices, and its error.
     pub lods: Vec<(Range<u32>, f32)>,
     /// Whether its faces seem to enclose a volume, so that its backs add nothing to its shadow.
     pub is_closed: bool,
+    /// By level of detail, each made when the mesh first looms large.
+    pub occluders: [OnceLock<Box<Occluder>>; MAX_LODS],
     pub topology: Topology,
 }
 
@@ -224,6 +229,7 @@ impl Pages {
             indices,
             mirrored_indices: Default::default(),
             lods: lods.collect(),
+            occluders: Default::default(),
             is_closed: seems_closed(mesh),
             topology: mesh.topology,
         })

@@ -1,6 +1,5 @@
 //! The instance of a voxel world: it has a place and a look like any other, and no shape or batch.
 
-use glam::Affine3A;
 use maquette_format::{Blend, Cull, ShaderForm, builtin};
 use maquette_frame::{DrawKey, FrameData, RenderState, WorldStyle};
 
@@ -19,7 +18,7 @@ impl Drawing {
         self.add_instance(node, (NONE, 0), next, frame)
     }
 
-    pub(super) fn dress_world(&mut self, slot: u32, world: &Affine3A, cx: &mut Context) {
+    pub(super) fn dress_world(&mut self, slot: u32, cx: &mut Context) {
         let look = self.acquire_look_of_blocks(slot, cx);
         let instance = &mut self.instances[slot];
         let (inherited, (written, finish)) = (&cx.nodes[instance.node].inherited, self.looks.get(look));
@@ -48,13 +47,10 @@ impl Drawing {
             });
         cx.frame.keys[slot as usize] = DrawKey::new(NONE, false);
         cx.frame.instances.row_mut(slot).params = written.row;
-        self.placings[slot as usize].shown = inherited.shown;
-        if !inherited.shown {
-            cx.frame.bvh.remove(slot);
-        }
+        instance.shown = inherited.shown;
         let old = std::mem::replace(&mut instance.look, look);
         self.release(old, NONE, cx.frame);
-        self.reshape(slot, world, cx.frame);
+        self.reshape(slot, cx.frame);
     }
 
     /// What a material leaves unset, its shader too, comes from `builtin:blocks`.

@@ -14,9 +14,9 @@ use glam::{Affine3A, Vec4};
 use interner::Interner;
 pub use looks::{Context, Looks};
 use maquette_assets::Asset;
-use maquette_core::{Bounds, Pool};
+use maquette_core::{Bounds, Bvh, Pool};
 use maquette_format::{Blend, Mesh, Problem, ProblemKind, ShaderForm, builtin};
-use maquette_frame::{Batch, DrawKey, FrameData, InstanceRow, RenderState, rows_of};
+use maquette_frame::{Batch, DrawKey, FrameData, InstanceRow, Moves, RenderState};
 pub use shape::Shape;
 
 use crate::tree::{NONE, some};
@@ -51,15 +51,23 @@ pub struct Instance {
     look: u32,
     batch: u32,
     margin: f32,
+    shown: bool,
+}
+
+/// Where an instance's box in its own space is kept.
+#[derive(Clone, Copy)]
+enum Extent {
+    Hidden,
+    OfShape(u32),
+    Own,
 }
 
 /// What moving an instance needs, kept apart from the rest so that it is dense.
 #[derive(Clone, Copy)]
 struct Placing {
-    bounds: Bounds,
+    extent: Extent,
     /// The next instance of the same node.
     next: u32,
-    shown: bool,
 }
 
 #[derive(Default)]
@@ -70,6 +78,8 @@ pub struct Drawing {
     pub looks: Looks,
     pub updates: u64,
     placings: Vec<Placing>,
+    /// By instance, as far as the last that has one of its own.
+    own_bounds: Vec<Bounds>,
     batches: Interner<Batch, ()>,
     standard: MaterialStack,
 }
@@ -103,12 +113,15 @@ impl Drawing {
             look: NONE,
             batch: NONE,
             margin: 0.0,
+            shown: false,
         });
         let (instance, count) = (instance.slot(), self.instances.slot_count());
-        let placing = Placing { bounds: Bounds::EMPTY, next, shown: false };
+        let placing = Placing { extent: Extent::Hidden, next };
         self.placings.resize(count, placing);
         self.placings[instance as usize] = placing;
         frame.keys.resize(count, DrawKey::default());
+        frame.moves.carriers.resize(count, NONE);
+        frame.moves.carriers[instance as usize] = node;
         frame.instances.grow_to(count);
         *frame.instances.row_mut(instance) = InstanceRow::default();
         instance
@@ -131,6 +144,7 @@ impl Drawing {
             *last_kept.map_or(&mut first, |kept| &mut self.placings[kept as usize].next) = cursor;
             let instance = self.instances.remove(slot).expect("listed instances are live");
             frame.bvh.remove(slot);
+            frame.moves.unwritten.remove(slot as usize);
             frame.poses.free(frame.instances[slot as usize].morphs, instance.weights.len());
             self.release(instance.look, instance.batch, frame);
             if instance.is_world() {
@@ -176,10 +190,10 @@ impl Drawing {
             .map(|&instance| this.instances[instance].node)
     }
 
-    /// Gives an instance the look, state and morph weights that its node now has, and places it at `world`.
-    pub fn dress(&mut self, slot: u32, world: &Affine3A, cx: &mut Context) {
+    /// Gives an instance the look, state and morph weights that its node now has, and places it.
+    pub fn dress(&mut self, slot: u32, cx: &mut Context) {
         if self.instances[slot].is_world() {
-            return self.dress_world(slot, world, cx);
+            return self.dress_world(slot, cx);
         }
         let look = self.acquire_look(slot, cx);
         let instance = &mut self.instances[slot];
@@ -208,15 +222,12 @@ impl Drawing {
         let row = cx.frame.instances.row_mut(slot);
         (row.params, row.palette) = (written.row, instance.palette.map_or(0, |palette| palette.start));
         instance.margin = inherited.margin.or(material.margin).unwrap_or(0.0);
-        self.placings[slot as usize].shown = inherited.shown;
-        if !inherited.shown {
-            cx.frame.bvh.remove(slot);
-        }
+        instance.shown = inherited.shown;
         let old =
             (std::mem::replace(&mut instance.look, look), std::mem::replace(&mut instance.batch, batch));
         self.release(old.0, old.1, cx.frame);
         self.weigh_morphs(slot, cx);
-        self.reshape(slot, world, cx.frame);
+        self.reshape(slot, cx.frame);
     }
 
     /// Makes the instance a user of the batch `key`, and returns that batch's number.
@@ -291,8 +302,12 @@ impl Drawing {
     }
 
     /// Fits an instance's box to its present pose.
-    pub fn reshape(&mut self, slot: u32, world: &Affine3A, frame: &mut FrameData) {
+    pub fn reshape(&mut self, slot: u32, frame: &mut FrameData) {
         let instance = &self.instances[slot];
+        if !instance.shown {
+            self.placings[slot as usize].extent = Extent::Hidden;
+            return frame.bvh.remove(slot);
+        }
         let shape = || &self.shapes[instance.shape];
         let palette = instance.palette.filter(|_| self.batch(slot).is_some_and(|batch| batch.skinned));
         let bounds = match palette {
@@ -302,8 +317,15 @@ impl Drawing {
             }
             None => shape().bounds(&instance.weights),
         };
-        self.placings[slot as usize].bounds = bounds.grown(instance.margin);
-        self.place(slot, world, frame);
+        let bounds = bounds.grown(instance.margin);
+        self.placings[slot as usize].extent = if !instance.is_world() && bounds == shape().resting_bounds {
+            Extent::OfShape(instance.shape)
+        } else {
+            self.own_bounds.resize(self.own_bounds.len().max(slot as usize + 1), Bounds::EMPTY);
+            self.own_bounds[slot as usize] = bounds;
+            Extent::Own
+        };
+        self.place(slot, &frame.transforms.world(instance.node), &mut frame.moves, &mut frame.bvh);
     }
 
     pub fn batch(&self, instance: u32) -> Option<&Batch> {
@@ -311,15 +333,16 @@ impl Drawing {
     }
 
     /// Moves an instance, and returns the next of its node.
-    #[inline]
-    pub fn place(&self, slot: u32, world: &Affine3A, frame: &mut FrameData) -> Option<u32> {
-        let placing = &self.placings[slot as usize];
-        if placing.shown {
-            frame.instances.row_mut(slot).world_from_object = rows_of(world);
-            let key = &mut frame.keys[slot as usize];
-            *key = DrawKey::new(key.batch(), world.matrix3.determinant() < 0.0);
-            frame.bvh.set(slot, placing.bounds.transformed(world));
-        }
-        some(placing.next)
+    #[inline(always)]
+    pub fn place(&self, slot: u32, world: &Affine3A, moves: &mut Moves, bvh: &mut Bvh) -> Option<u32> {
+        let Placing { extent, next } = self.placings[slot as usize];
+        let bounds = match extent {
+            Extent::Hidden => return some(next),
+            Extent::OfShape(shape) => &self.shapes[shape].resting_bounds,
+            Extent::Own => &self.own_bounds[slot as usize],
+        };
+        moves.unwritten.insert(slot as usize);
+        bvh.set(slot, bounds.transformed(world));
+        some(next)
     }
 }

@@ -14,7 +14,7 @@ pub struct Shape {
     pub name: Arc<str>,
     pub mesh: ByAddress<Mesh>,
     pub instances: Vec<u32>,
-    bounds: Bounds,
+    pub resting_bounds: Bounds,
     /// For each morph target, the box around its offsets.
     morph_bounds: Vec<Bounds>,
     skin_bounds: OnceLock<SkinBounds>,
@@ -33,7 +33,7 @@ impl Shape {
         });
         Self {
             name: asset.name().into(),
-            bounds: mesh.bounds(),
+            resting_bounds: mesh.bounds(),
             morph_bounds: morph_bounds.collect(),
             mesh: ByAddress(mesh),
             asset,
@@ -45,7 +45,7 @@ impl Shape {
 
     /// A box around the mesh under these morph weights.
     pub fn bounds(&self, weights: &[f32]) -> Bounds {
-        self.morph_bounds.iter().zip(weights).fold(self.bounds, |bounds, (offsets, &weight)| {
+        self.morph_bounds.iter().zip(weights).fold(self.resting_bounds, |bounds, (offsets, &weight)| {
             let (a, b) = (offsets.min * weight, offsets.max * weight);
             Bounds { min: bounds.min + a.min(b), max: bounds.max + a.max(b) }
         })

@@ -106,7 +106,7 @@ impl Scene {
             return Err(Problem::new(ProblemKind::Limit, cause, "emit fewer at once"));
         }
         let room = &mut Room { table: &mut self.frame.poses, held: &mut self.emitters.held };
-        entry.emitter.burst(settings, count, self.transforms.fresh_world(slot), room);
+        entry.emitter.burst(settings, count, self.frame.transforms.fresh_world(slot), room);
         Ok(())
     }
 
@@ -160,7 +160,7 @@ impl Scene {
         for (&slot, Entry { emitter, .. }) in &mut self.emitters.entries {
             let Some(settings) = self.nodes[slot].desc.particles.as_deref() else { continue };
             let room = &mut Room { table: &mut self.frame.poses, held: &mut self.emitters.held };
-            emitter.advance(settings, || self.transforms.fresh_world(slot), seconds, room);
+            emitter.advance(settings, || self.frame.transforms.fresh_world(slot), seconds, room);
 
             let has_ended = emitter.schedule.has_ended(settings);
             let has_run = has_ended || emitter.ring.numbers.end > 0;
@@ -192,7 +192,7 @@ impl Scene {
         for (&slot, entry) in &mut entries {
             let Some(settings) = self.nodes[slot].desc.particles.as_deref() else { continue };
             let (world, jumped) =
-                (self.transforms.fresh_world(slot), self.has_snapped(self.nodes.handle(slot)));
+                (self.frame.transforms.fresh_world(slot), self.has_snapped(self.nodes.handle(slot)));
             entry.emitter.settle(settings, world, jumped, &mut self.frame.poses);
         }
         self.emitters.entries = entries;
@@ -205,7 +205,7 @@ impl Scene {
         for (&slot, entry) in
             self.emitters.entries.iter().filter(|(_, entry)| !entry.emitter.ring.numbers.is_empty())
         {
-            let (node, world) = (&self.nodes[slot], self.transforms.world(slot));
+            let (node, world) = (&self.nodes[slot], &self.frame.transforms.world(slot));
             let Some(settings) = node.desc.particles.as_deref().filter(|_| node.inherited.shown) else {
                 continue;
             };

@@ -143,7 +143,7 @@ impl Scene {
 
     fn blocks_from_world(&self, node: u32) -> Option<(&World, DAffine3)> {
         let shared = &self.frame.worlds[self.worlds.placements.get(&node)?.world];
-        let inverse = self.transforms.fresh_world(node).as_daffine3().inverse();
+        let inverse = self.frame.transforms.fresh_world(node).as_daffine3().inverse();
         inverse
             .is_finite()
             .then(|| (&shared.blocks, DAffine3::from_translation(shared.origin.as_dvec3()) * inverse))

@@ -117,7 +117,7 @@ impl Scene {
     /// Puts a world that has been acquired on a node, in place of the one that it had.
     pub(crate) fn set_world(&mut self, node: u32, world: Option<u32>) {
         let mut first =
-            self.drawing.remove(self.transforms.passenger(node), |it| it.is_world(), &mut self.frame);
+            self.drawing.remove(self.frame.transforms.passenger(node), |it| it.is_world(), &mut self.frame);
         let old_markers = self.release_world(node);
         if let Some(world) = world {
             first = self.drawing.add_world(node, first, &mut self.frame);
@@ -126,7 +126,7 @@ impl Scene {
                 .placements
                 .insert(node, Placement { instance: first, world, markers: Vec::new(), edits: 0 });
         }
-        self.transforms.set_passenger(node, first);
+        self.frame.transforms.set_passenger(node, first);
         self.tracking.change_block(node, None);
         old_markers.for_each(|marker| _ = self.despawn(marker));
         if world.is_some() {

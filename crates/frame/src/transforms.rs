@@ -1,19 +1,13 @@
 //! Local and world matrices in flat arrays, one set for each depth of the hierarchy.
 //!
-//! Parents therefore come before children, and a depth reads only the finished one above it, which lets threads
-//! share it with no locks. Only dirty rows are computed: they are found through their parents' child lists when
-//! few, and by one pass over the depth when many.
+//! Parents therefore come before children. Only dirty rows are computed: they are found through their parents' child
+//! lists when few, and by one pass over the depth when many. That pass waits on memory, not on arithmetic, so only
+//! the world matrices of parents are kept, and any other is multiplied out when someone asks.
 
 use glam::Affine3A;
 use maquette_core::BitSet;
-use rayon::prelude::*;
 
-use crate::tree::{NONE, Tree};
-
-/// Dirty rows in one depth from which threads win back the cost of waking them.
-const THREADS_FROM: usize = 32_768;
-/// Rows in a thread's share at a time; a multiple of the 64 bits in a word.
-const CHUNK: usize = 4096;
+const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
 struct Row {
@@ -31,6 +25,7 @@ const UNUSED: Row = Row { node: NONE, parent: NONE, children: 0, passenger: NONE
 struct Depth {
     rows: Vec<Row>,
     local: Vec<Affine3A>,
+    /// Of the rows that have children.
     world: Vec<Affine3A>,
     free: Vec<u32>,
     dirty: BitSet,
@@ -68,8 +63,11 @@ impl Transforms {
 
     pub fn insert(&mut self, node: u32, parent: Option<u32>, local: Affine3A) {
         let above = parent.map(|parent| {
-            self.row_mut(parent).children += 1;
-            self.places[parent as usize]
+            let (place, world) = (self.places[parent as usize], self.world(parent));
+            let depth = &mut self.depths[place.depth as usize];
+            depth.rows[place.row as usize].children += 1;
+            depth.world[place.row as usize] = world;
+            place
         });
         let index = above.map_or(0, |above| above.depth + 1);
         self.depths.resize_with(self.depths.len().max(index as usize + 1), Depth::default);
@@ -127,11 +125,13 @@ impl Transforms {
         self.row_mut(node).passenger = passenger;
     }
 
-    /// The world matrix as of the last update.
+    /// The world matrix, if nothing above the node has moved since the last update.
     #[inline]
-    pub fn world(&self, node: u32) -> &Affine3A {
-        let (depth, row) = self.place(node);
-        &depth.world[row]
+    pub fn world(&self, node: u32) -> Affine3A {
+        let Place { depth, row } = self.places[node as usize];
+        let (above, rest) = self.depths.split_at(depth as usize);
+        let parents = above.last().map_or(&[][..], |above| &above.world);
+        compose(parents, &rest[0].rows[row as usize], &rest[0].local[row as usize])
     }
 
     /// The world matrix that the next update will give, to the last bit.
@@ -139,7 +139,7 @@ impl Transforms {
         let Place { depth, row } = self.places[node as usize];
         let Some(highest_dirty) = self.dirty_depths.iter().next().filter(|&dirty| dirty <= depth as usize)
         else {
-            return *self.world(node);
+            return self.world(node);
         };
         let (mut locals, mut row) = (Vec::new(), row as usize);
         for depth in self.depths[highest_dirty..=depth as usize].iter().rev() {
@@ -156,7 +156,11 @@ impl Transforms {
 
     /// Computes what is dirty, and calls `moved` for each of those rows that has a passenger.
     #[inline]
-    pub fn update(&mut self, tree: &Tree, mut moved: impl FnMut(u32, &Affine3A)) {
+    pub fn update<Children: Iterator<Item = u32>>(
+        &mut self,
+        children_of: impl Fn(u32) -> Children,
+        mut moved: impl FnMut(u32, &Affine3A),
+    ) {
         let Some(first) = self.dirty_depths.iter().next() else { return };
         let mut dirty_children = 0;
         for index in first..self.depths.len() {
@@ -164,7 +168,8 @@ impl Transforms {
             let (above, depth) = (above.last(), &mut rest[0]);
             match above {
                 Some(above) if dirty_children > 0 => {
-                    depth.inherit_dirt(above, dirty_children, tree, &self.places)
+                    let rows_below = |node| children_of(node).map(|child| self.places[child as usize].row);
+                    depth.inherit_dirt(above, dirty_children, rows_below);
                 }
                 _ if !self.dirty_depths.contains(index) => continue,
                 _ => {}
@@ -183,19 +188,25 @@ fn compose(parents: &[Affine3A], row: &Row, local: &Affine3A) -> Affine3A {
 }
 
 impl Depth {
-    fn inherit_dirt(&mut self, above: &Self, dirty_children: usize, tree: &Tree, places: &[Place]) {
+    fn inherit_dirt<Rows: Iterator<Item = u32>>(
+        &mut self,
+        above: &Self,
+        dirty_children: usize,
+        rows_below: impl Fn(u32) -> Rows,
+    ) {
         if dirty_children * 8 < self.rows.len() {
             for parent in above.dirty.iter().map(|row| &above.rows[row]).filter(|row| row.children > 0) {
-                tree.children(parent.node)
-                    .for_each(|child| self.dirty.insert(places[child as usize].row as usize));
+                rows_below(parent.node).for_each(|row| self.dirty.insert(row as usize));
             }
             return;
         }
+        let all = dirty_children == self.rows.len();
         for (word, rows) in self.rows.chunks(64).enumerate() {
-            let bits = rows
-                .iter()
-                .rev()
-                .fold(0, |bits, row| bits << 1 | u64::from(above.dirty.contains(row.parent as usize)));
+            let has_moved = |row: &Row| u64::from(above.dirty.contains(row.parent as usize));
+            let bits = match all {
+                true => u64::MAX >> (64 - rows.len()),
+                false => rows.iter().rev().fold(0, |bits, row| bits << 1 | has_moved(row)),
+            };
             self.dirty.insert_word(word, bits);
         }
     }
@@ -204,23 +215,20 @@ impl Depth {
     #[inline]
     fn compute(&mut self, parents: &[Affine3A], moved: &mut impl FnMut(u32, &Affine3A)) -> usize {
         let Self { rows, local, world, dirty, .. } = self;
-        let threaded = dirty.len() >= THREADS_FROM && rayon::current_num_threads() > 1;
-        if threaded {
-            world.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, world)| {
-                for (at, world) in (chunk * CHUNK..).zip(world).filter(|(at, _)| dirty.contains(*at)) {
-                    *world = compose(parents, &rows[at], &local[at]);
+        let (rows, local, mut children) = (&rows[..], &local[..rows.len()], 0);
+        for (first, offsets) in dirty.by_words() {
+            for at in offsets.map(|offset| first + offset) {
+                let row = &rows[at];
+                let matrix = compose(parents, row, &local[at]);
+                if row.children > 0 {
+                    world[at] = matrix;
+                    children += row.children as usize;
                 }
-            });
+                if row.passenger != NONE {
+                    moved(row.passenger, &matrix);
+                }
+            }
         }
-        dirty.iter().fold(0, |children, at| {
-            let row = &rows[at];
-            if !threaded {
-                world[at] = compose(parents, row, &local[at]);
-            }
-            if row.passenger != NONE {
-                moved(row.passenger, &world[at]);
-            }
-            children + row.children as usize
-        })
+        children
     }
 }
