@@ -4,10 +4,12 @@
 
 mod assets;
 mod cooking;
+mod editor;
 mod meter;
 mod play_test;
 mod scenes;
 mod scripts;
+mod versus;
 mod voxels;
 
 use std::{path::PathBuf, process::ExitCode, time::Instant};
@@ -26,7 +28,7 @@ enum Device {
 /// Draws one benchmark scene without a window and prints its figures as a line of JSON.
 #[derive(Parser)]
 #[command(
-    after_help = "These measure other things, and each has its own --help: assets, blocks, cooking, play-test, scripts."
+    after_help = "These measure other things, and each has its own --help: assets, blocks, cooking, editor, play-test, scripts, versus."
 )]
 struct Options {
     scene: scenes::Name,
@@ -64,6 +66,8 @@ fn main() -> ExitCode {
         }
         Some(scene) if scene == "scripts" => scripts::run(&Parser::parse_from(std::env::args_os().skip(1))),
         Some(scene) if scene == "cooking" => cooking::run(&Parser::parse_from(std::env::args_os().skip(1))),
+        Some(scene) if scene == "editor" => editor::run(&Parser::parse_from(std::env::args_os().skip(1))),
+        Some(scene) if scene == "versus" => versus::run(&Parser::parse_from(std::env::args_os().skip(1))),
         Some(scene) if scene == "blocks" => {
             voxels::blocks::run(&Parser::parse_from(std::env::args_os().skip(1)))
         }

@@ -12,7 +12,7 @@ use maquette_cook::{Drafts, Project, Report, Watch};
 use maquette_format::{Problem, ProblemKind, Result, Severity};
 use maquette_player::is_interrupted;
 
-use crate::{live::announce, moving, progress::Bar};
+use crate::{live::announce, merge, moving, progress::Bar};
 
 /// How long a command that has nothing to do waits before it looks whether it has been interrupted.
 pub(crate) const NAP: Duration = Duration::from_millis(100);
@@ -41,7 +41,7 @@ pub struct CheckArgs {
 }
 
 pub fn cook(args: &CookArgs) -> Result<ExitCode> {
-    let project = Project::find(&args.dir);
+    let project = Project::find(&args.dir).inspect(merge::advise);
     if !args.watch {
         let cook = |project: Project| {
             let bar = Bar::default();
@@ -97,7 +97,7 @@ fn count(report: Result<Report>, args: &CookArgs) -> Result<ExitCode> {
 }
 
 pub fn check(args: &CheckArgs) -> Result<ExitCode> {
-    let project = Project::find(&args.dir)?;
+    let project = Project::find(&args.dir).inspect(merge::advise)?;
     if args.fix {
         moving::mend(&project)?;
     }

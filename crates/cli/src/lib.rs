@@ -10,6 +10,7 @@ mod doctor;
 mod inspect;
 mod inspect_world;
 pub mod live;
+mod merge;
 mod moving;
 mod new;
 mod pack;
@@ -44,6 +45,8 @@ enum Command {
     Types,
     /// Moves or renames an asset, and rewrites what refers to it
     Mv(moving::Args),
+    /// Merges two versions of a level or another authored file by node and property, as git's merge driver
+    Merge(merge::Args),
     /// Shows what the engine makes of a model, an image or a world, or lists a bundle
     Inspect(inspect::Args),
     /// Makes a folder that runs alone, or a patch or a mod for one
@@ -77,6 +80,7 @@ pub fn main() -> ExitCode {
             cook::print_line(maquette_script::type_definitions().trim_end()).map(|()| ExitCode::SUCCESS)
         }
         Command::Mv(args) => moving::run(&args).map(|()| ExitCode::SUCCESS),
+        Command::Merge(args) => merge::run(&args),
         Command::Pack(args) => pack::run(args).map(|()| ExitCode::SUCCESS),
         Command::Inspect(args) => inspect::run(args).map(|()| ExitCode::SUCCESS),
         Command::Doctor(args) => doctor::run(args),

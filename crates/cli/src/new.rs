@@ -58,7 +58,7 @@ pub fn run(Args { dir, template }: Args) -> Result<()> {
         missing.iter().for_each(|folder| _ = fs::remove_dir(folder));
     })?;
     start_repository(&dir);
-    // maquette_document::git::set_up(&dir).unwrap_or_else(|problem| problem.warning().print());
+    maquette_document::git::set_up(&dir).unwrap_or_else(|problem| problem.warning().print());
 
     let shown = dir.to_string_lossy().replace(char::is_control, "\u{fffd}");
     let word = for_shell(&shown);

@@ -65,6 +65,7 @@ pub fn run(Args { path, flags }: Args) -> Result<ExitCode> {
 fn run_game(path: &Path, flags: &Flags) -> Result<ExitCode> {
     let path = path.canonicalize().map_err(|error| Problem::io("read", path, &error))?;
     let project = Project::find(path.parent().filter(|_| path.is_file()).unwrap_or(&path))?;
+    crate::merge::advise(&project);
     // A run of a set length is a script's, and nobody is there to mend anything.
     let is_patient = flags.ticks.is_none() && flags.replay.is_none();
     let (watch, report) = start_watch(&project, Drafts::Wanted, is_patient)?;

@@ -6,7 +6,7 @@ use maquette_format::{Problem, Result};
 
 /// How a file holds its text.
 #[derive(Clone, Copy)]
-pub(crate) enum Encoding {
+pub enum Encoding {
     Utf8,
     Utf16 { is_big_endian: bool },
 }

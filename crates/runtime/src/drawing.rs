@@ -34,7 +34,7 @@ impl Drawing {
         }
     }
 
-    fn renderer(&mut self) -> Result<&mut Renderer> {
+    pub fn renderer(&mut self) -> Result<&mut Renderer> {
         let renderer = match self.renderer.take() {
             Some(renderer) => renderer,
             None => Renderer::new(Gpu::open(Gpu::instance(self.backend), None)?)?,

@@ -173,10 +173,11 @@ impl SharedModel {
     /// One of the model's own clips by name or index, or another file's: a part of it, or its first.
     pub fn clip(&self, typed: &str, assets: &mut Assets, problems: &mut Problems) -> Result<Arc<BoundClip>> {
         let own_file = AssetName::new(self.asset.name());
-        let as_own = own_file.with_part("clip", if typed.is_empty() { "@0" } else { typed });
         let as_path = AssetName::new(typed);
-        let name = if typed.is_empty() || typed.starts_with('@') || self.model.clips.contains(&as_own) {
-            as_own
+        let name = if typed.is_empty() || typed.starts_with('@') {
+            own_file.with_part("clip", if typed.is_empty() { "@0" } else { typed })
+        } else if let Some(own) = self.model.clip_named(typed) {
+            own.clone()
         } else if as_path.split().1.is_some() {
             as_path
         } else {

@@ -7,6 +7,7 @@ mod api;
 mod budget;
 mod convert;
 mod declare;
+mod defaults;
 mod digest;
 mod faults;
 mod host;
@@ -21,12 +22,21 @@ mod updates;
 
 use std::{cell::OnceCell, rc::Rc};
 
+pub use defaults::Prop;
 use host::Machine;
 pub use manual::{reference, type_definitions};
 use maquette_format::{NodeDesc, Problem};
+use maquette_luau as _;
 use maquette_runtime::{Engine, Logic};
 use maquette_scene::Watcher;
 pub use play_test::{PlayTest, Rig, Shot};
+
+/// A line that a script has printed, and the place of the call.
+pub struct Printed {
+    pub text: String,
+    pub file: String,
+    pub line: u32,
+}
 
 /// The scripts of one engine.
 #[derive(Clone)]
@@ -49,6 +59,18 @@ impl Scripts {
 
     fn machine(&self) -> &Machine {
         self.machine.get_or_init(|| Machine::new(self.watcher).expect("the engine's own Luau loads"))
+    }
+
+    /// From now on `print` keeps its lines for [`take_prints`](Self::take_prints), and writes none.
+    pub fn keep_prints(engine: &mut Engine) {
+        Self::of(engine).machine().host.prints.borrow_mut().get_or_insert_default();
+    }
+
+    pub fn take_prints(engine: &mut Engine) -> Vec<Printed> {
+        let scripts = Self::of(engine);
+        let kept =
+            scripts.machine.get().and_then(|it| it.host.prints.borrow_mut().as_mut().map(std::mem::take));
+        kept.unwrap_or_default()
     }
 
     /// Shows on screen an error that the cooker found in a script, until that file is next cooked.

@@ -42,7 +42,7 @@ pub struct Loaded {
     _asset: Asset<Script>,
 }
 
-fn data_fields(value: &Value) -> Vec<(String, Value)> {
+pub fn data_fields(value: &Value) -> Vec<(String, Value)> {
     let fields = value.as_table().into_iter().flat_map(|table| table.pairs::<Value, Value>().flatten());
     let is_data = |field: &Value| !field.is_function() && field != value;
     let named = fields.filter(|(_, field)| is_data(field));

@@ -44,13 +44,17 @@ local function at(x, z)
     return function() return vector.create(x, 0, z) end
 end
 
-local function pick_book()
+local function aim_at_book()
     for _ = 1, 60 do
         local seen = scene.camera():to_local(scene.find("book").world_position)
         test.axis("pad:right_stick", math.clamp(-seen.x, -1, 1), math.clamp(seen.y, -1, 1))
         test.ticks(1)
     end
     test.axis("pad:right_stick", 0, 0)
+end
+
+local function use_book()
+    walk(0, 28.3)
     test.press("pad:west")
     test.seconds(1)
 end
@@ -58,14 +62,13 @@ end
 local function new_game()
     test.ticks(1)
     test.click(scene.find("game/new_game"))
-    test.wait_for(function() return phase() == "flight" end)
+    test.wait_for(function() return phase() == "arrival" end)
 end
 
 local function open_book()
     new_game()
     test.press("pad:south")
-    walk(0, 28.3)
-    pick_book()
+    use_book()
     test.equal(goal(), "Catch the lost pages: 0 of 5")
     test.seconds(5)
 end
@@ -111,8 +114,7 @@ test.case("the game can be finished", function()
     end
     test.equal(goal(), "Bring the pages back to the book")
 
-    walk(0, 28.3)
-    pick_book()
+    use_book()
     test.equal(phase(), "ending")
     test.seconds(1)
     test.near(scene.find("outer_ring"):param("charge"), 1)
@@ -145,7 +147,9 @@ test.case("the book opens when it is picked, and not when a click misses it", fu
     test.equal(scene.find("book"):clip_time(), 0)
 
     local _, shut = scene.find("book"):joint_place("Cover")
-    pick_book()
+    aim_at_book()
+    test.press("mouse:left")
+    test.seconds(1)
     assert(test.listen(60) > 0.01)
     local _, open = scene.find("book"):joint_place("Cover")
     test.near(shut:angle_to(open), 174, 1)
@@ -173,4 +177,51 @@ test.case("a saved game keeps its pages and its place", function()
     test.equal(goal(), "Catch the lost pages: 1 of 5")
     test.equal(scene.find("pages/reading_room"), nil)
     test.near(keeper().position, place, 0.1)
+end)
+
+test.case("a chest that is pushed to the wall comes back", function()
+    open_book()
+    local chest = scene.find("props/chest")
+    local home = chest.world_position
+    for _, turn in { { 0, 8 }, { 3.5, 6 }, { 3.5, 2.2 } } do
+        walk(turn[1], turn[2])
+    end
+    test.seconds(2)
+    test.near(chest.world_position, home, 0.05)
+end)
+
+test.case("keys alone open the book, and the hints follow the device", function()
+    local function hint() return scene.find("game/hint").text.value end
+    test.ticks(1)
+    test.press("key:enter")
+    test.wait_for(function() return phase() == "arrival" end)
+    test.press("key:e")
+    test.ticks(1)
+    test.equal(goal(), "Open the great book")
+    test.press("key:e")
+    test.hold("key:w")
+    test.wait_for(function() return hint() == "Click the book, or press E" end)
+    test.release("key:w")
+    test.equal(scene.find("book"):clip_time(), 0)
+    test.press("pad:north")
+    test.equal(hint(), "Press X")
+    test.press("key:e")
+    test.ticks(1)
+    test.equal(goal(), "Catch the lost pages: 0 of 5")
+end)
+
+test.case("the pause menu stops the clock, and keeps its settings", function()
+    open_book()
+    test.press("key:escape")
+    local seconds = scene.find("game"):get_script().progress.seconds
+    assert(not input.is_mouse_captured())
+    for _, control in { "pad:dpad_down", "pad:south", "pad:dpad_down", "pad:dpad_left" } do
+        test.press(control)
+        test.ticks(1)
+    end
+    test.equal({ scene.environment.quality, settings.get("quality") }, { "medium", "medium" })
+    test.near(audio.bus_volume("master"), 0.7)
+    test.equal(scene.find("game"):get_script().progress.seconds, seconds)
+    test.press("pad:east")
+    assert(phase() == "play" and input.is_mouse_captured())
 end)

@@ -22,7 +22,10 @@ function Walk:update(dt)
     end
     self.velocity = vector.create(along.x, rise, along.z)
 
-    if self.node.position.y < -20 then self.node:teleport(self.home) end
+    if self.node.position.y < -20 then
+        self.node:teleport(self.home)
+        self.velocity = vector.zero
+    end
 end
 
 return Walk

@@ -1,9 +1,9 @@
-for _, control in { "key:w", "pad:left_stick" } do
+for _, control in { "key:w", "pad:left_stick_up" } do
     test.case(`{control} walks ahead`, function()
         local player = scene.find("player")
         test.seconds(0.5)
         local start = player.position
-        if control == "key:w" then test.hold(control) else test.axis(control, 0, 1) end
+        test.hold(control)
         test.seconds(0.5)
         test.near(player.position - start, vector.create(0, 0, player:get_script("walk.luau").speed * 0.5), 0.1)
     end)
@@ -28,4 +28,11 @@ test.case("a jump is heard, rises and lands", function()
     assert(player.position.y > start.y + 1)
     test.seconds(1)
     test.near(player.position, start)
+end)
+
+test.case("the help names the controls of the device in use", function()
+    for _, case in { { "pad:south", "Start pauses" }, { "key:w", "Esc pauses" } } do
+        test.press(case[1])
+        assert(scene.find("help").text.value:find(case[2]))
+    end
 end)

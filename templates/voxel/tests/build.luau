@@ -31,3 +31,13 @@ test.case("nothing is built where the player stands", function()
     test.press("build")
     test.equal(world:block(cell + vector.create(0, 1, 0)), nil)
 end)
+
+test.case("one who digs through the world under the start can walk out of the fall", function()
+    local world, player = scene.find("world"), scene.find("player")
+    for y = 0, 8 do
+        world:set_block(vector.create(24, y, 10), nil)
+    end
+    test.wait_for(function() return player.position.y < -10 end)
+    test.hold("key:w")
+    test.wait_for(function() return player:get_script().on_ground end)
+end)

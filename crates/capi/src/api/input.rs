@@ -7,6 +7,7 @@
 use std::ffi::c_char;
 
 use glam::Vec2;
+use maquette_format::property::check_range;
 
 use crate::{
     engines::with_engine,
@@ -14,6 +15,9 @@ use crate::{
     pointers::{Out, text},
     values::typed,
 };
+
+/// The engine would pass over more, and say nothing.
+const LARGEST: f64 = 1e9;
 
 /// A control or an action in the last tick.
 #[repr(C)]
@@ -39,6 +43,7 @@ pub unsafe extern "C" fn maq_send_input(
     with_engine(engine, |session| {
         let (name, input) = (unsafe { text("name", name) }?, session.engine.input());
         let value: Vec2 = typed("x, y", &[x, y].into())?;
+        check_range(&value, -LARGEST..=LARGEST).map_err(|misfit| misfit.under("x, y"))?;
         match name {
             "mouse:position" => input.send_mouse_position(value),
             "mouse:motion" => input.send_mouse_motion(value),

@@ -58,6 +58,7 @@ fn input_reaches_actions_and_scripts_at_the_next_tick() {
     );
     assert_eq!(stage.run(1).len(), 0);
     fails(stage.send("key:spcae", 1.0, 0.0), MAQ_ERROR_VALUE, "did you mean \"key:space\"");
+    fails(stage.send("mouse:position", 1e10, 0.0), MAQ_ERROR_VALUE, "out of range");
     fails(stage.send("jmup", 1.0, 0.0), MAQ_ERROR_NOT_FOUND, "did you mean \"jump\"");
 }
 

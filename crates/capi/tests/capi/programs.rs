@@ -103,9 +103,13 @@ fn scene_from_luau() -> maquette::Result<Picture> {
     engine.screenshot()
 }
 
+fn manual() -> String {
+    fs::read_to_string(workspace().join("docs/embedding.md")).unwrap()
+}
+
 /// The libraries that the manual says a static link needs.
 fn static_flags() -> String {
-    let page = fs::read_to_string(workspace().join("docs/embedding.md")).unwrap();
+    let page = manual();
     let line = page.split("target/release/libmaquette_c.a ").nth(1).unwrap();
     format!("{} {}", libraries().join("libmaquette_c.a").display(), line.split(" -o ").next().unwrap())
 }
@@ -149,6 +153,36 @@ fn the_windmill_example_finds_what_its_geometry_says() {
     );
     assert_eq!(printed, expected);
     assert_eq!(read_png(&game.root().join("a.png")).len(), 640 * 360 * 3);
+}
+
+/// Runs the manual's fragments, which stand for `FRAGMENTS`, for one turn of the main loop.
+const AROUND_FRAGMENTS: &str = r#"#include <maquette.h>
+static bool running = true;
+static void update_my_game(void) {}
+static void handle_events(void) { running = false; }
+int main(void) {
+    static uint8_t rgba[64 * 64 * 4];
+    maq_engine engine;
+    maq_node lamp, ball, stage, door;
+    maq_create_engine("{\"size\": [8, 8]}", &engine);
+    maq_spawn(engine, NULL, &lamp);
+    ball = stage = door = lamp;
+    FRAGMENTS
+    return maq_last_error()[0] != 0;
+}
+"#;
+
+#[test]
+fn the_code_in_the_manual_runs_without_an_error() {
+    let (page, folder) = (manual(), folder());
+    assert!(page.contains(&format!("{} functions", crate::header::function_names().len())));
+    let blocks = Vec::from_iter(page.split("```c\n").skip(1).map(|block| block.split("```").next().unwrap()));
+    let source = folder.path().join("manual.c");
+    for text in [blocks[0], &AROUND_FRAGMENTS.replace("FRAGMENTS", &blocks[1..].concat())] {
+        fs::write(&source, text).unwrap();
+        output(command(compile(source.to_str().unwrap(), SHARED, folder.path())).current_dir(&folder));
+    }
+    assert_eq!(read_png(&folder.path().join("cube.png")).len(), 640 * 360 * 3);
 }
 
 #[test]

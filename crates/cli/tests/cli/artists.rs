@@ -106,3 +106,40 @@ fn a_textures_name_says_whether_it_holds_data() {
             .for_each(|name| assert_eq!(Texture::name_means_data(name), is_data, "{name}"));
     }
 }
+
+#[test]
+fn a_clip_is_found_by_blenders_name_for_its_action_unless_two_have_that() {
+    let game = Game::new();
+    game.write_model("fox", serde_json::json!({}));
+    game.write(
+        "show.luau",
+        "return { update = function(self) print(self.node:find('Body').position.x) end }",
+    );
+    game.write(
+        crate::game::LEVEL,
+        "nodes.fox = { model = 'fox.gltf', animation = 'Run', script = 'show.luau' }",
+    );
+    let play = || game.run(&["run", "--headless", "--ticks", "3"]);
+    let expected = play().stdout;
+
+    let mut model: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(game.path("fox.gltf")).unwrap()).unwrap();
+    let clip = model["animations"][0].clone();
+    let mut name_clips = |names: &[&str]| {
+        let named = names.iter().map(|name| {
+            let mut clip = clip.clone();
+            clip["name"] = (*name).into();
+            clip
+        });
+        model["animations"] = named.collect();
+        game.write("fox.gltf", model.to_string());
+    };
+    for names in [["Rig|Walk", "Rig|Run"], ["Rig|Run", "Run"]] {
+        name_clips(&names);
+        game.assert_clean();
+        let ran = play();
+        assert_eq!((ran.problems(), ran.stdout), (Vec::new(), expected.clone()));
+    }
+    name_clips(&["Fox|Run", "Hen|Run"]);
+    assert!(game.run(&["check"]).problems()[0].contains("has no clip \"Run\""));
+}

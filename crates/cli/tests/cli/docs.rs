@@ -59,11 +59,8 @@ fn written(value: &Value) -> String {
 
 fn short(number: f64) -> String {
     let number = number as f32;
-    if number == 0.0 || (1e-3..1e6).contains(&number.abs()) {
-        number.to_string()
-    } else {
-        format!("{number:e}")
-    }
+    let (plain, power) = (number.to_string(), format!("{number:e}"));
+    if (1e-3..1e6).contains(&number.abs()) || plain.len() <= power.len() { plain } else { power }
 }
 
 fn reference() -> String {
@@ -110,13 +107,94 @@ fn reference() -> String {
     )
 }
 
+fn command_reference() -> String {
+    let mut text = String::from(
+        "# Command reference\n\n\
+         Every command of `maquette` with its flags, as `--help` gives them. [Commands](commands.md) has what they print\n\
+         and write. A packed game takes the flags of `run`.\n",
+    );
+    let mut all = maquette_cli::commands();
+    all.build();
+    let cell = |words: String| words.replace('|', "\\|");
+    for command in all.get_subcommands_mut().filter(|command| command.get_name() != "help") {
+        let usage = command.render_usage().to_string().replace("Usage: ", "");
+        let about = command.get_about().expect("a command has help");
+        text += &format!("\n## {}\n\n{about}.\n\n```\n{usage}\n```\n", command.get_name());
+        let mut heading = "\n| argument | meaning |\n| --- | --- |\n";
+        for argument in command.get_arguments().filter(|argument| argument.get_id() != "help") {
+            let mut meaning = format!("{}.", argument.get_help().expect("an argument has help"));
+            if argument.get_action().takes_values() {
+                let choice = |value: &clap::builder::PossibleValue| match value.get_help() {
+                    Some(help) => format!("<br>`{}`: {help}.", value.get_name()),
+                    None => format!("<br>`{}`", value.get_name()),
+                };
+                let default =
+                    |value: &clap::builder::OsStr| format!(" The default is `{}`.", value.display());
+                meaning.extend(argument.get_default_values().iter().map(default));
+                meaning.extend(argument.get_possible_values().iter().map(choice));
+            }
+            text += &format!(
+                "{}| `{}` | {} |\n",
+                std::mem::take(&mut heading),
+                cell(argument.to_string()),
+                cell(meaning)
+            );
+        }
+    }
+    text + &format!(
+        "\nThis page is generated from the command line's declarations by\n`{REWRITE}=1 cargo test --workspace --test cli docs`.\n"
+    )
+}
+
+/// The place in a page that a link's `#anchor` leads to is a heading, as GitHub spells it.
+fn has_anchor(page: &str, anchor: &str) -> bool {
+    let is_kept = |letter: &char| letter.is_alphanumeric() || " -_".contains(*letter);
+    let spell =
+        |heading: &str| heading.trim_start_matches('#').trim().chars().filter(is_kept).collect::<String>();
+    page.lines().any(|line| line.starts_with('#') && spell(line).to_lowercase().replace(' ', "-") == anchor)
+}
+
+#[test]
+fn every_link_leads_somewhere_and_the_index_has_every_page() {
+    let docs = maquette_testing::workspace().join("docs");
+    let files = docs.read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let (pages, index): (Vec<_>, _) =
+        (files.filter(|name| name.ends_with(".md")).collect(), page("README.md"));
+    let is_unlisted = |name: &&String| *name != "README.md" && !index.contains(&format!("]({name})"));
+    let mut faults: Vec<_> =
+        pages.iter().filter(is_unlisted).map(|name| format!("the index lacks {name}")).collect();
+    for name in pages.iter().map(String::as_str).chain(["../README.md", "../CONTRIBUTING.md"]) {
+        let prose: String = page(name).split("```").step_by(2).collect();
+        for link in prose
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next())
+            .filter(|link| !link.contains("://"))
+        {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let path =
+                if file.is_empty() { docs.join(name) } else { docs.join(name).with_file_name("").join(file) };
+            if !(path.exists()
+                && (anchor.is_empty() || has_anchor(&fs::read_to_string(path).unwrap(), anchor)))
+            {
+                faults.push(format!("{name}: {link}"));
+            }
+        }
+    }
+    assert_eq!(faults, [""; 0]);
+}
+
 #[test]
 fn the_references_are_current() {
     let scripts = maquette_script::reference()
         + &format!(
             "\nThis page is generated from the API's declarations by\n`{REWRITE}=1 cargo test --workspace --test cli docs`.\n"
         );
-    for (name, text) in [("reference.md", reference()), ("script-reference.md", scripts)] {
+    for (name, text) in [
+        ("reference.md", reference()),
+        ("script-reference.md", scripts),
+        ("command-reference.md", command_reference()),
+    ] {
         if env::var_os(REWRITE).is_some() {
             fs::write(maquette_testing::workspace().join("docs").join(name), &text).unwrap();
         }

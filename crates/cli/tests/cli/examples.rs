@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// A copy, so that nothing is written into the checkout.
-fn example(name: &str) -> Game {
+pub fn example(name: &str) -> Game {
     let (game, folder) = (Game::new(), maquette_testing::workspace().join("examples").join(name));
     game.write("maquette.toml", fs::read(folder.join("maquette.toml")).unwrap());
     let mut folders = vec![folder.join("assets")];

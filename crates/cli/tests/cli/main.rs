@@ -14,6 +14,7 @@ mod game;
 mod inspect;
 mod manual;
 mod media;
+mod merging;
 mod moving;
 mod pictures;
 mod playing;

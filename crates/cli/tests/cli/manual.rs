@@ -130,6 +130,10 @@ fn the_page_on_animation_works() -> Result<()> {
     write_hero(&game, "hero", &["Walk", "Run", "Wave"]);
     write_hero(&game, "moves/dance", &["Tango"]);
     follow("animation.md", &game);
+    let test = "local hero = scene.find('hero'); test.press('key:e'); test.ticks(90)
+        test.equal(hero:get_script().steps, 2); test.near(hero.position.z, 2 * 90 / 60); test.equal(hero:clip_time(1), nil)";
+    let played = game.write("../tests/walk.luau", test).run(&["test"]);
+    assert_eq!(played.code, 0, "{}", played.stderr);
 
     let (mut engine, mut steps) = (start(&game)?, 0);
     let [hero, sword, dancer] = ["hero", "sword", "dancer"].map(|id| engine.scene().find(id).unwrap());

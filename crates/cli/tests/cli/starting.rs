@@ -13,7 +13,8 @@ fn run_in(folder: &Path, arguments: &[&str]) -> Ran {
     maquette().args(arguments).current_dir(folder).output().unwrap().into()
 }
 
-fn git(folder: &Path, line: &str) -> String {
+/// With the built `maquette` on its path.
+pub fn try_git(folder: &Path, line: &str) -> Ran {
     let mut git = Command::new("git");
     git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]);
     let programs = Path::new(env!("CARGO_BIN_EXE_maquette")).with_file_name("");
@@ -22,7 +23,11 @@ fn git(folder: &Path, line: &str) -> String {
         "PATH",
         std::env::join_paths([programs].into_iter().chain(std::env::split_paths(&others))).unwrap(),
     );
-    let ran = Ran::from(git.args(line.split(' ')).current_dir(folder).output().unwrap());
+    git.args(line.split(' ')).current_dir(folder).output().unwrap().into()
+}
+
+pub fn git(folder: &Path, line: &str) -> String {
+    let ran = try_git(folder, line);
     assert_eq!(ran.code, 0, "git {line}\n{}{}", ran.stdout, ran.stderr);
     ran.stdout
 }

@@ -350,6 +350,7 @@ fn the_files_shown_in_the_page_on_voxels_make_a_game() {
     let (game, home) = (Game::new(), tempfile::tempdir().unwrap());
     let page =
         fs::read_to_string(maquette_testing::workspace().join("docs/voxels.md")).unwrap().replace('\r', "");
+    let page = page.replace("```lua\n-- ", "```toml\n# ");
     for block in page.split("```toml\n# ").skip(1).map(|block| block.split("```").next().unwrap()) {
         let (name, text) = block.split_once('\n').unwrap();
         game.write(
@@ -365,4 +366,9 @@ fn the_files_shown_in_the_page_on_voxels_make_a_game() {
     let Voxels { table, regions, .. } = game.cooked("worlds/castle");
     assert_eq!(regions[0].bounds.unwrap().min.y, 40);
     assert_eq!(table.kinds[table.find("mymod:granite_pillar").unwrap()].boxes.len(), 1);
+
+    let test = "scene.spawn { position = { 0.5, 43, 0.5 }, rotation = { 90, 0, 0 }, script = 'bridge.luau' }
+        test.press('mouse:left'); test.equal(scene.find('castle'):block(vector.create(8, 41, 0)), 'minecraft:oak_planks')";
+    let played = game.write("../tests/bridge.luau", test).run(&["test"]);
+    assert_eq!(played.code, 0, "{}", played.stderr);
 }

@@ -13,17 +13,17 @@ use crate::{findings::Findings, text::decode_text};
 /// The newest `version` of an authored file that this build reads.
 const VERSION: f64 = 1.0;
 /// Some 600,000 nodes. Parsing takes many times a file's size in memory.
-const MAX_BYTES: usize = 64 << 20;
+pub const MAX_TOML_BYTES: usize = 64 << 20;
 
 pub(crate) struct Document(toml_edit::Document<String>);
 
 impl Document {
     /// Fails for bad syntax, and for a `version` that is too new.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        if bytes.len() > MAX_BYTES {
+        if bytes.len() > MAX_TOML_BYTES {
             return Err(Problem::new(
                 ProblemKind::Limit,
-                format!("it is larger than {} MiB", MAX_BYTES >> 20),
+                format!("it is larger than {} MiB", MAX_TOML_BYTES >> 20),
                 "split it",
             ));
         }

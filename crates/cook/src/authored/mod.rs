@@ -7,6 +7,7 @@ mod level;
 mod script;
 mod shader;
 
+pub use document::MAX_TOML_BYTES;
 pub(crate) use document::{Document, Reader, table, unknown_keys};
 pub(crate) use game::{GameFile, ImportRule};
 use maquette_format::{Cooked, Material, Problem, Result};
@@ -15,6 +16,11 @@ pub(crate) use script::{Literal, cook_script, literals};
 pub(crate) use shader::cook_shader;
 
 use crate::{Job, findings::Findings};
+
+/// Fails as cooking would for a file that is too large, too new or not TOML.
+pub fn check_toml(bytes: &[u8]) -> Result<()> {
+    Document::parse(bytes).map(drop)
+}
 
 /// These give every problem of the file; if one is an error, nothing is emitted.
 pub(crate) fn cook_level(job: &Job) -> Result<Vec<Problem>> {

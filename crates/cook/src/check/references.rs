@@ -167,9 +167,9 @@ impl References<'_> {
             self.one(&elsewhere, Kind::Clip, path);
         } else if clip.is_empty() || clip.starts_with('@') {
             self.one(&own, Kind::Clip, path);
-        } else if !model.clips.contains(&own) && SourceKind::of(&elsewhere) == Some(SourceKind::Model) {
+        } else if model.clip_named(clip).is_none() && SourceKind::of(&elsewhere) == Some(SourceKind::Model) {
             self.one(&elsewhere.with_part("clip", "@0"), Kind::Clip, path);
-        } else if !model.clips.contains(&own) {
+        } else if model.clip_named(clip).is_none() {
             self.findings.error(path, || lacks(&the_model(model_name), "clip", clip, model.clip_names()));
         }
     }

@@ -53,6 +53,24 @@ pub fn decode_rgba8(bytes: &[u8], file_name: &str) -> Result<RgbaImage> {
     decode::decode(bytes, file_name).map(DynamicImage::into_rgba8)
 }
 
+/// The width, height and sRGB bytes of an image file's picture, shrunk if need be to fit a square of `side`.
+pub fn preview(bytes: &[u8], file_name: &str, side: u32) -> Result<(u32, u32, Vec<u8>)> {
+    let mut pixels = match decode::decode(bytes, file_name)? {
+        DynamicImage::ImageRgb32F(mut light) => {
+            light.iter_mut().for_each(|value| *value = maquette_core::color::linear_to_srgb(value.min(1.0)));
+            DynamicImage::ImageRgb32F(light).into_rgba8()
+        }
+        pixels => pixels.into_rgba8(),
+    };
+    let longest = pixels.width().max(pixels.height());
+    if longest > side {
+        let [width, height] =
+            [pixels.width(), pixels.height()].map(|length| (length * side / longest).max(1));
+        pixels = ::image::imageops::thumbnail(&pixels, width, height);
+    }
+    Ok((pixels.width(), pixels.height(), pixels.into_raw()))
+}
+
 /// Makes the mipmaps, and compresses them unless the settings or the picture speak against it.
 pub fn from_pixels(pixels: RgbaImage, color_space: ColorSpace, settings: &ImportSettings) -> Image {
     let mut image = Image::rgba8(pixels.width(), pixels.height(), color_space, pixels.into_raw());

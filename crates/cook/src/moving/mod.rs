@@ -8,6 +8,7 @@ mod finding;
 mod moves;
 mod request;
 mod script;
+mod users;
 
 use std::{
     fs,

@@ -29,7 +29,7 @@ pub use report::{Progress, Report};
 use store::Store;
 use walk::Listing;
 pub(crate) use walk::is_litter;
-pub use watch::{Drafts, Shelf, Update, Watch};
+pub use watch::{Drafts, Inventory, Shelf, Stocked, Update, Watch};
 
 use crate::authored::GameFile;
 
@@ -46,7 +46,7 @@ impl Project {
         let real = place.canonicalize().map_err(|error| Problem::io("open", place, &error))?;
         let root = real.ancestors().find(|folder| folder.join(GameFile::NAME).is_file()).ok_or_else(|| {
             let cause = "this is not a game: there is no maquette.toml here or in a folder above";
-            let fix = "name a game's folder, or make one: a maquette.toml, which may be empty, beside an assets folder";
+            let fix = "name a game's folder, or make one with `maquette new DIR`";
             Problem::new(ProblemKind::NotFound, cause, fix).in_file(real.display())
         })?;
         Ok(Self { root: root.into() })

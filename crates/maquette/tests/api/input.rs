@@ -136,6 +136,27 @@ fn a_trembling_stick_is_pressed_once_and_a_flick_between_ticks_is_seen() {
 }
 
 #[test]
+fn a_sent_direction_pushes_its_stick_and_a_sent_dpad_presses_its_buttons() {
+    let mut engine = Engine::new();
+    for (direction, down, expected) in [
+        ("pad2:left_stick_up", true, Vec2::Y),
+        ("pad2:left_stick_left", true, vec2(-1.0, 1.0).normalize()),
+        ("pad2:left_stick_up", false, Vec2::NEG_X),
+        ("pad2:left_stick_left", false, Vec2::ZERO),
+    ] {
+        engine.input().send(direction, down);
+        engine.tick();
+        assert_eq!(engine.input().held(direction), down);
+        for stick in ["pad:left_stick", "pad2:left_stick"] {
+            assert!(engine.input().axis(stick).abs_diff_eq(expected, 1e-6), "{stick} after {direction}");
+        }
+    }
+    engine.input().send_axis("pad:dpad", Vec2::NEG_Y);
+    engine.tick();
+    assert!(engine.input().pressed("pad:dpad_down") && !engine.input().held("pad:dpad_up"));
+}
+
+#[test]
 fn a_captured_mouse_gives_the_devices_motion_and_the_wheel_gives_presses() {
     let mut engine = Engine::new();
     [0.0, 3.0].into_iter().for_each(|at| engine.input().send_mouse_position(vec2(at, at * 2.0)));

@@ -1,5 +1,6 @@
 //! One file for each pass, with its WGSL beside it. A pass that is off records nothing and holds no texture.
 
+pub mod aids;
 pub mod antialias;
 pub mod bloom;
 pub mod debug;

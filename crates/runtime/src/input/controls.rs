@@ -63,8 +63,7 @@ impl Controls {
     pub fn consume(&mut self, control: &str) {
         // Each pad's own name for it goes too, and so does the stick or d-pad of which it is a direction.
         let part = split_pad(control).map(|(_, part)| part);
-        let whole =
-            part.and_then(|part| DIRECTIONS.iter().find_map(|it| part.strip_suffix(it.0)?.strip_suffix('_')));
+        let whole = part.and_then(whole_of);
         for (name, state) in &mut self.states {
             let is_same_part = split_pad(name).is_some_and(|(_, other)| [part, whole].contains(&Some(other)));
             state.consumed |= (name == control || is_same_part) && (state.down || state.released);
@@ -90,7 +89,7 @@ impl Controls {
                     self.sent.insert(name.clone(), value)
                 };
                 match split_pad(name) {
-                    Some((pad, part)) => self.set_pad(pad, part, value),
+                    Some((pad, part)) => self.set_pad(pad, part),
                     None => self.set(name, value),
                 }
             }
@@ -126,19 +125,30 @@ impl Controls {
         (state.value, state.down) = (value, down);
     }
 
-    fn set_pad(&mut self, pad: usize, part: &str, value: Vec2) {
+    fn set_pad(&mut self, pad: usize, part: &str) {
         let device = |pad: usize| if pad == 0 { "pad".into() } else { format!("pad{pad}") };
-        let each = (0..=PADS).filter_map(|pad| self.sent.get(&format!("{}:{part}", device(pad))).copied());
-        let of_any = strongest(each);
+        // No device sends one direction of a stick, but a test may, and that pushes the stick.
+        let part = whole_of(part).filter(|whole| whole.ends_with("_stick")).unwrap_or(part);
+        let each: [Vec2; PADS + 1] =
+            std::array::from_fn(|pad| self.sent_to(&format!("{}:{part}", device(pad))));
         if pad > 0 {
-            self.set_part(&device(pad), part, value);
+            self.set_part(&device(pad), part, each[pad]);
         }
-        self.set_part("pad", part, of_any);
+        self.set_part("pad", part, strongest(each.into_iter()));
+    }
+
+    fn sent_to(&self, control: &str) -> Vec2 {
+        let sent = |name: &str| self.sent.get(name).copied().unwrap_or_default();
+        if !control.ends_with("_stick") {
+            return sent(control);
+        }
+        let pushes = DIRECTIONS.map(|(name, way)| way * sent(&format!("{control}_{name}")).x);
+        strongest([sent(control), pushes.into_iter().sum::<Vec2>().clamp_length_max(1.0)].into_iter())
     }
 
     fn set_part(&mut self, device: &str, part: &str, value: Vec2) {
         self.set(&format!("{device}:{part}"), value);
-        if part.ends_with("_stick") {
+        if part.ends_with("_stick") || part == "dpad" {
             for (name, direction) in DIRECTIONS {
                 self.set(&format!("{device}:{part}_{name}"), Vec2::X * value.dot(direction).max(0.0));
             }
@@ -147,6 +157,11 @@ impl Controls {
             self.set(&format!("{device}:dpad"), each.into_iter().sum::<Vec2>().clamp_length_max(1.0));
         }
     }
+}
+
+/// The stick or the d-pad of which a part is one direction.
+fn whole_of(part: &str) -> Option<&str> {
+    DIRECTIONS.iter().find_map(|(name, _)| part.strip_suffix(name)?.strip_suffix('_'))
 }
 
 /// The longest, and the first among equals.

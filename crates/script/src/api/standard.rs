@@ -87,6 +87,13 @@ pub fn declare(api: &mut Api) -> mlua::Result<()> {
         let mut line = words.collect::<mlua::Result<Vec<_>>>()?.join(&b'\t');
         line.push(b'\n');
         host.budget.charge(STEPS_TO_PRINT + line.len());
+        if let Some(kept) = &mut *host.prints.borrow_mut() {
+            let stack = crate::host::stack_of(&host.lua());
+            let (file, number, _) = crate::faults::frames(&stack).next().unwrap_or_default();
+            let text = String::from_utf8_lossy(&line[..line.len() - 1]).into_owned();
+            kept.push(crate::Printed { text, file: file.into(), line: number });
+            return Ok(());
+        }
         // A closed pipe means that the reader has seen enough.
         _ = std::io::stdout().write_all(&line);
         Ok(())

@@ -2,18 +2,13 @@
 local Options = require("./options")
 local Progress = require("./progress")
 
-local Game = { start_place = vector.create(0, 0.7, 18), book_reach = 4.5, hint_reach = 7, phase = "title" }
+local Game = { start_place = vector.create(0, 0.7, 18), book_reach = 4.5, phase = "title" }
 
-local CAMERAS = { title = "poster", flight = "flight/Camera", play = "eye", pause = "eye", ending = "poster" }
-local CONTROLS = "WASD runs  ·  Space jumps  ·  The mouse looks  ·  Esc pauses"
-local STAIRS = "The stairs behind the great book lead to the galleries"
+-- Each phase has a camera, and a screen of its own name.
+local CAMERAS = { title = "poster", arrival = "flight/Camera", play = "eye", pause = "eye", ending = "poster" }
 
 local function clock(seconds)
     return string.format("%d:%02d", seconds // 60, seconds // 1 % 60)
-end
-
-local function distance_to(node)
-    return vector.magnitude(node.world_position - scene.find("keeper").position)
 end
 
 local function set_fountain(is_on)
@@ -34,15 +29,13 @@ end
 
 function Game:enter(phase)
     self.phase = phase
-    for _, screen in { "title", "play", "pause", "ending" } do
+    for screen, camera in CAMERAS do
         self.node:find(screen).visible = screen == phase
-    end
-    for _, camera in CAMERAS do
         scene.find(camera).camera.active = camera == CAMERAS[phase]
     end
     scene.find("keeper"):get_script().is_free = phase == "play"
     scene.find("eye").follow = { look = phase == "play" and "look" }
-    input.capture_mouse(phase == "play" or phase == "flight")
+    input.capture_mouse(phase == "play" or phase == "arrival")
     game.set_paused(phase == "pause")
 end
 
@@ -74,7 +67,7 @@ function Game:begin(progress)
 
     scene.find("keeper"):teleport(progress.place or self.start_place)
     if not progress.place then scene.find("flight"):play("", { looping = false }) end
-    self:enter(if progress.place then "play" else "flight")
+    self:enter(if progress.place then "play" else "arrival")
 end
 
 function Game:charge_runes()
@@ -121,60 +114,49 @@ function Game:finish()
     end)
 end
 
-function Game:on_picked(hit)
-    if self.phase ~= "play" or self.is_cutting or not (hit and hit.node == scene.find("book")) then return end
-    if not self.progress.is_open then
-        self:open_book()
-        self:save()
-    elseif self.missing == 0 then
-        self:finish()
-    end
+-- To be opened, or to have its pages back.
+function Game:book_waits()
+    return not self.progress.is_open or self.missing == 0
 end
 
-function Game:hint()
-    if not self.progress.is_open then return CONTROLS end
+function Game:can_use_book()
+    local metres = vector.magnitude(scene.find("book").world_position - scene.find("keeper").position)
+    return self.phase == "play" and not self.is_cutting and self:book_waits() and metres < self.book_reach
+end
 
-    local nearest
-    for _, page in scene.tagged("page") do
-        if page:get_script().is_loose and distance_to(page) < (nearest and distance_to(nearest) or math.huge) then
-            nearest = page
-        end
-    end
-    if not nearest then return "" end
-    if distance_to(nearest) > self.hint_reach then return "A blue ◆ marks each page" end
-    if nearest.world_position.y > scene.find("keeper").position.y + 4 then return STAIRS end
-    return nearest:get_script().hint
+function Game:use_book()
+    if not self:can_use_book() then return end
+    if self.progress.is_open then return self:finish() end
+    self:open_book()
+    self:save()
 end
 
 function Game:search(dt)
-    local progress = self.progress
-    progress.seconds += dt
-    self.node:find("goal").text = if not progress.is_open then "Open the great book"
-        elseif self.missing > 0 then `Catch the lost pages: {self.pages - self.missing} of {self.pages}`
-        else "Bring the pages back to the book"
-
-    local can_pick = distance_to(scene.find("book")) < self.book_reach and (not progress.is_open or self.missing == 0)
-    self.node:find("crosshair").visible = can_pick
-    self.node:find("hint").text = if can_pick then "Aim at the book and click" else self:hint()
-    if can_pick and input.pressed("use") then
+    self.progress.seconds += dt
+    if input.pressed("pause") then
+        self:enter("pause")
+    elseif input.pressed("use") then
+        task.spawn(self.use_book, self)
+    elseif input.pressed("pick") then
         local middle = game.size() / 2
-        scene.pick(middle.x, middle.y, function(hit) self:on_picked(hit) end)
+        scene.pick(middle.x, middle.y, function(hit)
+            if hit and hit.node == scene.find("book") then self:use_book() end
+        end)
     end
-    if input.pressed("pause") then self:enter("pause") end
 end
 
 function Game:update(dt)
     if self.is_cutting then return end
     if self.phase == "play" then
         self:search(dt)
-    elseif self.phase == "flight" then
+    elseif self.phase == "arrival" then
         local _, has_landed = scene.find("flight"):clip_time()
         if has_landed or input.any_pressed() then self:enter("play") end
     end
 end
 
 function Game:paused_update()
-    if input.pressed("pause") then self:enter("play") end
+    if input.pressed("pause") or input.pressed("pad:east") then self:enter("play") end
 end
 
 function Game:on_click(button)

@@ -22,7 +22,17 @@ pub fn stack<'a>(file: &File<'a>, node: Element<'a>) -> Result<Vec<Field<'a>>> {
         };
         Some(Field::read(file, step, numbers))
     });
-    steps.collect()
+    let mut steps = steps.collect::<Result<Vec<_>>>()?;
+    if is_backwards(&steps) && file.tool().starts_with("Blender") {
+        steps.swap(0, 4);
+    }
+    Ok(steps)
+}
+
+/// Blender's "Decomposed" export has the scale where the location belongs. It means what its "Matrix" export says.
+fn is_backwards(stack: &[Field]) -> bool {
+    let written = ["scale", "rotationZ", "rotationY", "rotationX", "location"];
+    stack.iter().map(|step| step.element.attribute("sid")).eq(written.map(Some))
 }
 
 /// How many steps must go to a parent of their own, because they stretch a turn that a channel may drive.

@@ -22,6 +22,7 @@ use rayon::{ThreadPool, prelude::*};
 use super::{
     Notice, Shelf, Update, Updates, Watch, Watcher,
     events::{Changes, Events, POLL_PERIOD},
+    inventory::{Inventory, Subscribers},
     losses::Losses,
     review::Review,
     shelf::Item,
@@ -66,6 +67,7 @@ struct GameWatcher {
     notices: Sender<Notice>,
     /// Problems of the folders and of `maquette.toml`, which each poll would meet again.
     told: HashSet<Problem>,
+    subscribers: Subscribers,
 }
 
 impl Project {
@@ -97,6 +99,7 @@ impl Project {
             losses: HashMap::default(),
             notices: notices.clone(),
             told: report.problems.iter().cloned().collect(),
+            subscribers: Subscribers::default(),
             cooker,
             drafts,
         };
@@ -124,7 +127,11 @@ impl Watcher for GameWatcher {
     fn take(&mut self, notice: Notice, updates: &Updates) {
         match notice {
             Notice::Event(event) => self.sources.events.note(event),
-            Notice::Finished(name, made) => self.finish(name, made, updates),
+            Notice::Finished(name, made) => {
+                self.finish(name, made, updates);
+                self.subscribers.note_change();
+            }
+            Notice::Subscribe(subscriber) => self.subscribers.add(subscriber),
             Notice::Damaged(name, _reader) => self.repair(name, updates),
             Notice::Stop => {}
         }
@@ -132,6 +139,9 @@ impl Watcher for GameWatcher {
 
     fn work(&mut self, updates: &Updates) -> Option<Instant> {
         let changes = self.sources.events.take_due();
+        if changes.anything || !changes.paths.is_empty() {
+            self.subscribers.note_change();
+        }
         self.follow(changes, updates);
         if self.review.due.is_some_and(|due| due <= Instant::now()) {
             // Nothing names an input map, so only this can tell the game that one has gone.
@@ -139,9 +149,11 @@ impl Watcher for GameWatcher {
             let problems = self.review.run(&self.cooker, &self.sources, &self.shelf);
             maps.retain(|map| self.shelf.item(map).is_none());
             updates.send(Update { assets: maps, problems, ..Update::default() });
+            self.subscribers.note_change();
         }
         updates.tell(mem::take(&mut self.sources.events.notes));
-        self.sources.events.deadline().into_iter().chain(self.review.due).min()
+        self.subscribers.tell(|| Inventory::of(&self.cooker, &self.sources.ledger, &self.review.verdict));
+        self.sources.events.deadline().into_iter().chain(self.review.due).chain(self.subscribers.due).min()
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod events;
 mod game;
+mod inventory;
 mod lone;
 mod losses;
 mod review;
@@ -18,6 +19,7 @@ use std::{
 };
 
 pub use game::Drafts;
+pub use inventory::{Inventory, Stocked};
 use maquette_format::{AssetName, Problem, Result};
 pub use shelf::Shelf;
 
@@ -51,6 +53,8 @@ enum Notice {
     Finished(AssetName, Made),
     /// An output of this source is not what was written. The reader waits until the sender is dropped.
     Damaged(AssetName, Sender<()>),
+    /// Someone wants an inventory now, and after every change.
+    Subscribe(inventory::Subscriber),
     Stop,
 }
 

@@ -19,7 +19,7 @@ use crate::{
 #[derive(Default)]
 pub(super) struct Review {
     pub due: Option<Instant>,
-    verdict: Verdict,
+    pub verdict: Verdict,
     /// Sources that were cooked, well or not.
     saved: BTreeSet<AssetName>,
     /// Whether one of them may have mended another file's problem.

@@ -12,7 +12,7 @@ use std::{
 use foldhash::HashMap;
 use maquette_format::{AssetName, Problem, Result};
 
-use super::Notice;
+use super::{Inventory, Notice};
 use crate::{
     project::{Digest, digest},
     source::{SourceKind, is_error},
@@ -70,6 +70,22 @@ impl Shelf {
             _ = repaired.recv();
         }
         self.read_unchecked(name)
+    }
+
+    /// Calls `subscriber` on the watch's thread with what a game holds now, and again after every change.
+    pub fn on_inventory(&self, subscriber: impl Fn(Inventory) + Send + 'static) {
+        _ = self.notices.send(Notice::Subscribe(Box::new(subscriber)));
+    }
+
+    /// Differs whenever the asset's cooked bytes do.
+    pub fn version(&self, name: &AssetName) -> Option<String> {
+        self.item(name).map(|item| format!("{:x?}", item.digest))
+    }
+
+    /// How many cooked bytes the asset has, without reading them.
+    pub fn size(&self, name: &AssetName) -> Option<u64> {
+        let on_disk = || Some(self.cooked.join(name.cooked_file_name()).metadata().ok()?.len());
+        self.item(name)?.bytes.map(|bytes| bytes.len() as u64).or_else(on_disk)
     }
 
     pub fn input_maps(&self) -> Vec<AssetName> {

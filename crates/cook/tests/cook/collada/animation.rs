@@ -39,6 +39,21 @@ fn a_bezier_span_is_solved_for_time_and_kept_within_the_tolerance() {
 }
 
 #[test]
+fn blenders_backwards_stack_is_read_as_blender_means_it() {
+    let node = r#"<node id="box"><scale sid="scale">2 2 2</scale><rotate sid="rotationZ">0 0 1 90</rotate>
+<rotate sid="rotationY">0 1 0 0</rotate><rotate sid="rotationX">1 0 0 0</rotate>
+<translate sid="location">0 0 0</translate></node>"#;
+    for (tool, end) in [("Blender 4.5.0", [3.0, 0.0, 0.0]), ("Another tool", [0.0, 6.0, 0.0])] {
+        let asset =
+            format!("<asset><contributor><authoring_tool>{tool}</authoring_tool></contributor></asset>");
+        let import = Import::new(&(asset + &channel("box/location.X", "0 1", "0 3", "LINEAR", &[])), node);
+        let place = import.motion()(1.0);
+        assert!(place.translation.abs_diff_eq(end.into(), 1e-4), "{tool}: {place}");
+        assert!(place.transform_vector3(Vec3::X).abs_diff_eq(Vec3::Y * 2.0, 1e-4), "{tool}: {place}");
+    }
+}
+
+#[test]
 fn each_span_is_crossed_as_its_first_key_says() {
     let import =
         Import::new(&channel("box.1/at(2)", "1 2 3 4", "5 6 8 1", "STEP LINEAR STEP LINEAR", &[]), MOVER);
