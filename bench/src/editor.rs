@@ -52,7 +52,11 @@ fn level(nodes: usize) -> String {
         _ = writeln!(text, "parent = \"n{parent}\"\nposition = [{x}, 0.5, {z}]\nrotation = [0, {turn}, 0]");
         _ = match index % 250 {
             1 => writeln!(text, "light = {{ kind = \"point\", intensity = 20, range = 8 }}"),
-            _ => writeln!(text, "mesh = \"builtin:cube\"\nparams = {{ base_color = [{}, 0.4, 0.3, 1] }}", number(1.0)),
+            _ => writeln!(
+                text,
+                "mesh = \"builtin:cube\"\nparams = {{ base_color = [{}, 0.4, 0.3, 1] }}",
+                number(1.0)
+            ),
         };
     }
     text
@@ -71,18 +75,29 @@ impl Desk {
     /// Returns the interface's milliseconds.
     fn frame(&mut self, events: Vec<Event>) -> Result<f64> {
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(SIZE.x as f32, SIZE.y as f32)));
-        let input = RawInput { screen_rect, events, time: Some(self.started.elapsed().as_secs_f64()), ..RawInput::default() };
+        let input = RawInput {
+            screen_rect,
+            events,
+            time: Some(self.started.elapsed().as_secs_f64()),
+            ..RawInput::default()
+        };
         let (started, pictures) = (Instant::now(), self.editor.studio.cost.pictures);
         let mut output = self.ctx.run_ui(input, |ui| self.editor.show(ui));
         let studio = &mut self.editor.studio;
-        studio.painter.paint(&self.ctx, (std::mem::take(&mut output.shapes), &mut output.textures_delta), Some(&self.target))?;
+        studio.painter.paint(
+            &self.ctx,
+            (std::mem::take(&mut output.shapes), &mut output.textures_delta),
+            Some(&self.target),
+        )?;
         let scene = if studio.cost.pictures > pictures { studio.cost.scene } else { Duration::ZERO };
         let spent = started.elapsed().saturating_sub(scene);
         studio.painter.gpu.wait().map(|()| spent.as_secs_f64() * 1e3)
     }
 
     fn measure(&mut self, frames: u32, events: impl Fn(f32) -> Vec<Event>) -> Result<Value> {
-        let mut times = (0..frames).map(|frame| self.frame(events(frame as f32 / frames as f32))).collect::<Result<Vec<_>>>()?;
+        let mut times = (0..frames)
+            .map(|frame| self.frame(events(frame as f32 / frames as f32)))
+            .collect::<Result<Vec<_>>>()?;
         times.sort_by(f64::total_cmp);
         let rank = |percent: usize| (times[(times.len() * percent).div_ceil(100) - 1] * 1e3).round() / 1e3;
         Ok(json!({ "median": rank(50), "p99": rank(99) }))
@@ -92,7 +107,9 @@ impl Desk {
     fn leave_alone(&mut self, time: Duration) -> Result<u32> {
         let (end, mut frames, mut due) = (Instant::now() + time, 0, Vec::<Instant>::new());
         while Instant::now() < end {
-            due.extend(self.wanted.recv_timeout(Duration::from_millis(5)).into_iter().chain(self.wanted.try_iter()));
+            due.extend(
+                self.wanted.recv_timeout(Duration::from_millis(5)).into_iter().chain(self.wanted.try_iter()),
+            );
             if due.extract_if(.., |when| *when <= Instant::now()).count() > 0 {
                 frames += self.frame(Vec::new()).map(|_| 1)?;
             }
@@ -114,8 +131,13 @@ pub fn run(&Options { nodes, frames, backend }: &Options) -> Result<()> {
     written.map_err(|error| Problem::io("write", root, &error))?;
 
     let (started, ctx, (asker, wanted)) = (Instant::now(), egui::Context::default(), mpsc::channel());
-    ctx.set_request_repaint_callback(move |asked| _ = Instant::now().checked_add(asked.delay).map(|when| asker.send(when)));
-    let gpu = Gpu::open(Gpu::instance(if backend == Device::Noop { Backend::Noop } else { Backend::Vulkan }), None)?;
+    ctx.set_request_repaint_callback(move |asked| {
+        _ = Instant::now().checked_add(asked.delay).map(|when| asker.send(when))
+    });
+    let gpu = Gpu::open(
+        Gpu::instance(if backend == Device::Noop { Backend::Noop } else { Backend::Vulkan }),
+        None,
+    )?;
     let player = || Err(Problem::invalid("this editor packs nothing", ""));
     let setup = Setup { project: Project::find(root)?, preferences: None, player, data_folder: None };
     let mut editor = Editor::new(setup, &ctx, gpu, FORMAT)?;
@@ -125,7 +147,11 @@ pub fn run(&Options { nodes, frames, backend }: &Options) -> Result<()> {
         desk.frame(Vec::new())?;
     }
     let (open_ms, visible) = (started.elapsed().as_millis() as u64, desk.editor.studio.cost.stats.visible);
-    assert_eq!(desk.editor.studio.stage.scene().node_count(), nodes as usize, "the whole level is in the first picture");
+    assert_eq!(
+        desk.editor.studio.stage.scene().node_count(),
+        nodes as usize,
+        "the whole level is in the first picture"
+    );
     while !desk.editor.studio.cooking.is_ready() {
         desk.leave_alone(Duration::from_millis(50))?;
     }

@@ -6,7 +6,7 @@
 mod bundles;
 mod cook;
 mod doctor;
-// mod edit;
+mod edit;
 mod inspect;
 mod inspect_world;
 pub mod live;
@@ -33,8 +33,8 @@ enum Command {
     New(new::Args),
     /// Cooks and plays a game, or shows a lone model or world
     Run(run::Args),
-    // /// Opens a game in the editor
-    // Edit(edit::Args),
+    /// Opens a game in the editor
+    Edit(edit::Args),
     /// Turns a game's assets into the form that the engine loads
     Cook(cook::CookArgs),
     /// Finds broken references, wrong letter case, unfit shader inputs and script errors; runs nothing
@@ -72,7 +72,7 @@ pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::New(args) => new::run(args).map(|()| ExitCode::SUCCESS),
         Command::Run(args) => run::run(args),
-        // Command::Edit(args) => edit::run(&args).map(|()| ExitCode::SUCCESS),
+        Command::Edit(args) => edit::run(&args).map(|()| ExitCode::SUCCESS),
         Command::Cook(args) => cook::cook(&args),
         Command::Check(args) => cook::check(&args),
         Command::Test(args) => testing::run(&args),

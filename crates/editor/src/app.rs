@@ -100,7 +100,8 @@ impl Editor {
         };
         let (remembered, preferences) = Remembered::read(setup.preferences);
         ctx.set_zoom_factor(preferences.zoom.clamp(0.5, 4.0));
-        let panels = Panels { viewport: Viewport::new(preferences.viewport, &studio.project), ..Panels::default() };
+        let panels =
+            Panels { viewport: Viewport::new(preferences.viewport, &studio.project), ..Panels::default() };
         Ok(Self {
             studio,
             panels,
@@ -207,7 +208,10 @@ impl Editor {
         if !self.studio.files.is_dirty() {
             return problem;
         }
-        let fix = format!("your unsaved edits are kept, and the editor offers them back when it next starts; {}", problem.fix());
+        let fix = format!(
+            "your unsaved edits are kept, and the editor offers them back when it next starts; {}",
+            problem.fix()
+        );
         Problem::new(problem.kind(), problem.cause(), fix)
     }
 

@@ -131,7 +131,9 @@ pub fn take_press(ctx: &egui::Context, keys: KeyboardShortcut, repeats: bool) ->
 fn take_keys_of(commands: impl Iterator<Item = &'static Command>, studio: &mut Studio) {
     for command in commands.filter(|command| !matches!(command.request, Request::Paste(_))) {
         let repeats = matches!(command.request, Request::Undo | Request::Redo | Request::Step);
-        if command.keys.is_some_and(|keys| take_press(&studio.ctx, keys, repeats)) && command.is_possible(studio) {
+        if command.keys.is_some_and(|keys| take_press(&studio.ctx, keys, repeats))
+            && command.is_possible(studio)
+        {
             studio.ask(command.request.clone());
         }
     }
@@ -166,7 +168,7 @@ pub fn take_keys(studio: &mut Studio, game_has_keys: bool) {
     let others = [(CONTROL, Key::Y, Request::Redo), (PLAIN, Key::Backspace, Request::Delete)];
     for (held, key, request) in others {
         if take_press(&ctx, KeyboardShortcut::new(held, key), request == Request::Redo) {
- studio.ask(request);
+            studio.ask(request);
         }
     }
     let of_clipboard = |event: &Event| match event {

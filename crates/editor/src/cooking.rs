@@ -75,7 +75,11 @@ pub enum CookState {
     Starting,
     /// Another program is cooking the same game.
     Waiting,
-    Cooking { done: usize, total: usize, file: AssetName },
+    Cooking {
+        done: usize,
+        total: usize,
+        file: AssetName,
+    },
     /// Nothing can be cooked until the one standing problem is mended.
     Blocked,
     /// From now on, files are cooked as they are saved.
@@ -104,7 +108,8 @@ impl Cooking {
     pub(crate) fn start(project: &Project, ctx: &egui::Context) -> Self {
         let supply = Arc::new(Supply { cooked_folder: project.cooked_folder(), ..Supply::default() });
         let (sender, news) = mpsc::channel();
-        let cook = Cook { project: project.clone(), supply: Arc::downgrade(&supply), sender, ctx: ctx.clone() };
+        let cook =
+            Cook { project: project.clone(), supply: Arc::downgrade(&supply), sender, ctx: ctx.clone() };
         thread::spawn(move || cook.run());
         let (inventory, changed, to_reload) = Default::default();
         Self { supply, news, state: CookState::Starting, inventory, changed, to_reload, revision: 0 }
@@ -226,7 +231,9 @@ impl Cook {
         self.tell([News::State(CookState::Cooking { done, total, file: file.clone() })]);
         // A level fills in as its files are cooked.
         let Some(supply) = self.supply.upgrade() else { return };
-        if lock(&supply.early).get(file) == Some(&None) && supply.cooked_folder.join(file.cooked_file_name()).exists() {
+        if lock(&supply.early).get(file) == Some(&None)
+            && supply.cooked_folder.join(file.cooked_file_name()).exists()
+        {
             self.tell([News::Changed(vec![file.clone()])]);
         }
     }
@@ -239,7 +246,8 @@ impl Cook {
             supply.shelf.get_or_init(|| shelf.clone());
             std::mem::take(&mut *early)
         };
-        let differs = |(name, hash): &(AssetName, _)| shelf.read(name).is_ok_and(|now| hash_of(&now) != *hash);
+        let differs =
+            |(name, hash): &(AssetName, _)| shelf.read(name).is_ok_and(|now| hash_of(&now) != *hash);
         early.into_iter().filter(differs).map(|(name, _)| name).collect()
     }
 }

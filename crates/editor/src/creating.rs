@@ -28,8 +28,11 @@ const fn preset(icon: Icon, name: &'static str, lift: Option<f32>, fields: fn() 
 fn light(kind: &str, intensity: i32, pitch_and_yaw: [i32; 2]) -> Value {
     let mut fields = vec![("kind", kind.into()), ("intensity", intensity.into())];
     fields.push(if kind == "sun" { ("shadows", true.into()) } else { ("range", 10.into()) });
-    let rotation = (pitch_and_yaw != [0; 2]).then(|| ("rotation", [pitch_and_yaw[0], pitch_and_yaw[1], 0].into()));
-    Value::Table(rotation.into_iter().chain([("light", Value::Table(fields.into_iter().collect()))]).collect())
+    let rotation =
+        (pitch_and_yaw != [0; 2]).then(|| ("rotation", [pitch_and_yaw[0], pitch_and_yaw[1], 0].into()));
+    Value::Table(
+        rotation.into_iter().chain([("light", Value::Table(fields.into_iter().collect()))]).collect(),
+    )
 }
 
 fn words(text: &str) -> Value {
@@ -57,7 +60,9 @@ const PRESETS: &[&[Preset]] = &[
     ],
     &[
         preset(Icon::Type, "HUD text", None, || table([("text", words("Text"))])),
-        preset(Icon::MousePointerClick, "HUD button", None, || table([("button", table([])), ("text", words("Button"))])),
+        preset(Icon::MousePointerClick, "HUD button", None, || {
+            table([("button", table([])), ("text", words("Button"))])
+        }),
     ],
 ];
 
@@ -76,12 +81,19 @@ pub fn menu(ui: &mut Ui, studio: &mut Studio, parent: Option<&str>) {
 }
 
 /// Adds a node and selects it. Returns its id.
-pub fn add(studio: &mut Studio, name: &str, parent: Option<&str>, place: Option<Vec3>, fields: Value) -> Option<String> {
+pub fn add(
+    studio: &mut Studio,
+    name: &str,
+    parent: Option<&str>,
+    place: Option<Vec3>,
+    fields: Value,
+) -> Option<String> {
     let Value::Table(fields) = fields else { return None };
     let place = place.map(to_millimetres).filter(|place| *place != Vec3::ZERO);
     let own = [("name", Value::from(name))].into_iter().chain(place.map(|place| ("position", place.into())));
     let fields = Value::Table(own.chain(fields.iter().map(|(key, value)| (key, value.clone()))).collect());
-    let added = studio.files.level_mut().step(&format!("Add {name}"), |level| level.add_node(name, parent, &fields));
+    let added =
+        studio.files.level_mut().step(&format!("Add {name}"), |level| level.add_node(name, parent, &fields));
     let id = studio.log.check(added)?;
     studio.selection.set([&id]);
     Some(id)
@@ -125,7 +137,9 @@ pub fn give(studio: &mut Studio, id: &str, DraggedAsset { name, kind }: &Dragged
     let given = match kind {
         Kind::Material => level.set(&["nodes", id, "material"], name),
         Kind::Image => level.set(&["nodes", id, "textures", "base_color_texture"], name),
-        Kind::Script if level.get(&["nodes", id, "script"]).is_none() => level.set(&["nodes", id, "script"], name),
+        Kind::Script if level.get(&["nodes", id, "script"]).is_none() => {
+            level.set(&["nodes", id, "script"], name)
+        }
         Kind::Script => {
             let path = ["nodes", id, "scripts"];
             let others = level.get(&path).and_then(Value::as_list).unwrap_or_default();

@@ -17,8 +17,15 @@ pub enum Panel {
 }
 
 impl Panel {
-    pub const ALL: [Self; 7] =
-        [Self::Viewport, Self::Hierarchy, Self::Inspector, Self::Assets, Self::Console, Self::Statistics, Self::Settings];
+    pub const ALL: [Self; 7] = [
+        Self::Viewport,
+        Self::Hierarchy,
+        Self::Inspector,
+        Self::Assets,
+        Self::Console,
+        Self::Statistics,
+        Self::Settings,
+    ];
 
     pub fn title(self) -> &'static str {
         ["Viewport", "Hierarchy", "Inspector", "Assets", "Console", "Statistics", "Settings"][self as usize]
@@ -54,7 +61,8 @@ impl Stored {
     fn list(&self, seen: &mut Vec<Panel>) -> bool {
         match self {
             Self::Tabs { panels, front } => {
-                *front < panels.len() && panels.iter().all(|panel| !seen.contains(panel) && (seen.push(*panel), true).1)
+                *front < panels.len()
+                    && panels.iter().all(|panel| !seen.contains(panel) && (seen.push(*panel), true).1)
             }
             Self::Beside(_, halves) | Self::Above(_, halves) => halves.iter().all(|half| half.list(seen)),
         }

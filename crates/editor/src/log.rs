@@ -10,7 +10,11 @@ const MOST_LINES: usize = 10_000;
 #[derive(Clone, PartialEq, Debug)]
 pub enum Message {
     /// From a script's `print`.
-    Printed { text: String, file: String, line: u32 },
+    Printed {
+        text: String,
+        file: String,
+        line: u32,
+    },
     /// The editor's own news, such as that a file was saved.
     Note(String),
     Problem(Problem),

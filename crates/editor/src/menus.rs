@@ -6,7 +6,7 @@ use crate::{
     Panel, Request, Studio,
     commands::{self, Menu},
     creating, naming,
- theme::{self, Icon},
+    theme::{self, Icon},
     viewport,
 };
 
@@ -75,10 +75,17 @@ fn play_buttons(ui: &mut Ui, studio: &mut Studio) {
     ui.spacing_mut().item_spacing.x = 4.0;
     let is_paused = studio.play.as_ref().map(|play| play.is_paused);
     for command in commands::all_in(commands::GAME) {
-        let is_on = matches!((&command.request, is_paused), (Request::Play, Some(false)) | (Request::Pause, Some(true)));
+        let is_on = matches!(
+            (&command.request, is_paused),
+            (Request::Play, Some(false)) | (Request::Pause, Some(true))
+        );
         let button = |ui: &mut Ui| theme::icon_toggle(ui, command.icon, command.text, is_on);
         if ui.add_enabled(is_on || command.is_possible(studio), button).clicked() {
-            studio.ask(if is_on && is_paused == Some(true) { Request::Play } else { command.request.clone() });
+            studio.ask(if is_on && is_paused == Some(true) {
+                Request::Play
+            } else {
+                command.request.clone()
+            });
         }
     }
 }
@@ -87,7 +94,9 @@ fn play_buttons(ui: &mut Ui, studio: &mut Studio) {
 fn open_files(ui: &mut Ui, studio: &mut Studio) {
     let shown = studio.files.level().name();
     let files = studio.files.documents().map(|document| (document.name(), document.is_dirty()));
-    let files: Vec<_> = files.filter_map(|(name, is_dirty)| Some((creating::stem_of_scene(&name)?, name, is_dirty))).collect();
+    let files: Vec<_> = files
+        .filter_map(|(name, is_dirty)| Some((creating::stem_of_scene(&name)?, name, is_dirty)))
+        .collect();
     for ((icon, stem), name, is_dirty) in files.iter().rev() {
         if files.len() > 1 && theme::icon_button(ui, Icon::X, &format!("Close {name}")).clicked() {
             studio.ask(Request::Close(name.as_str().into()));
@@ -102,10 +111,10 @@ fn open_files(ui: &mut Ui, studio: &mut Studio) {
 }
 
 fn shortcuts(ui: &mut Ui) {
-    
     let menus = [commands::FILE, commands::EDIT, commands::VIEW, commands::GAME];
     let commands = menus.into_iter().flat_map(commands::all_in);
-    let of_menus = commands.filter_map(|it| Some((it.text.trim_end_matches('…'), ui.ctx().format_shortcut(&it.keys?))));
+    let of_menus =
+        commands.filter_map(|it| Some((it.text.trim_end_matches('…'), ui.ctx().format_shortcut(&it.keys?))));
     let tables = [viewport::CONTROLS.map(|(what, how)| (what, how.into())).into(), Vec::from_iter(of_menus)];
     ui.horizontal_top(|ui| {
         for (index, rows) in tables.iter().enumerate() {

@@ -2,7 +2,7 @@
 
 use std::{cell::RefCell, path::PathBuf};
 
-use egui::{ TextEdit, Ui};
+use egui::{TextEdit, Ui};
 use maquette_cook::{Player, Project, pack_folder};
 use maquette_format::{Problem, Result, Severity};
 
@@ -23,11 +23,18 @@ fn pack(project: &Project, player: fn() -> Result<Player>, out: PathBuf) -> Outc
     let errors = RefCell::new(Vec::new());
     let cook = |project: &Project| {
         let report = project.cook()?;
-        errors.borrow_mut().extend(report.problems.iter().filter(|it| it.severity() == Severity::Error).cloned());
+        errors
+            .borrow_mut()
+            .extend(report.problems.iter().filter(|it| it.severity() == Severity::Error).cloned());
         Ok(report)
     };
     match player().and_then(|player| pack_folder(project, &player, &out, &cook)) {
-        Ok(packed) => Ok(format!("Packed {} assets, {:.1} MB, in {}", packed.added, packed.bytes as f64 / 1e6, out.display())),
+        Ok(packed) => Ok(format!(
+            "Packed {} assets, {:.1} MB, in {}",
+            packed.added,
+            packed.bytes as f64 / 1e6,
+            out.display()
+        )),
         Err(problem) => Err(errors.take().into_iter().chain([problem]).collect()),
     }
 }
@@ -65,7 +72,6 @@ impl Packing {
     }
 
     fn ask(&mut self, ui: &mut Ui, studio: &mut Studio) {
-        
         ui.weak("Makes a folder that runs alone, with one executable and the game's bundle.");
         ui.horizontal(|ui| {
             let label = ui.label("Folder");
@@ -74,8 +80,11 @@ impl Packing {
         let out = studio.project.root().join(self.folder.trim());
         ui.weak(out.display().to_string());
         naming::buttons(ui, |ui| {
- let words = if studio.files.is_dirty() { "Save and pack" } else { "Pack" };
-            if ui.add_enabled(!self.folder.trim().is_empty(), |ui: &mut Ui| theme::main_button(ui, words)).clicked() {
+            let words = if studio.files.is_dirty() { "Save and pack" } else { "Pack" };
+            if ui
+                .add_enabled(!self.folder.trim().is_empty(), |ui: &mut Ui| theme::main_button(ui, words))
+                .clicked()
+            {
                 self.start(studio, out);
                 ui.close();
             }

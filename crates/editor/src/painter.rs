@@ -55,10 +55,13 @@ impl Painter {
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
             format: DISPLAY,
-            usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC,
+            usage: TextureUsages::RENDER_ATTACHMENT
+                | TextureUsages::TEXTURE_BINDING
+                | TextureUsages::COPY_SRC,
             view_formats: &[stored],
         });
-        let shown = texture.create_view(&wgpu::TextureViewDescriptor { format: Some(stored), ..Default::default() });
+        let shown =
+            texture.create_view(&wgpu::TextureViewDescriptor { format: Some(stored), ..Default::default() });
         let (device, filter) = (&self.gpu.device, wgpu::FilterMode::Linear);
         let id = match canvas.texture() {
             Some(id) => {
@@ -88,9 +91,14 @@ impl Painter {
             let meshes = ctx.tessellate(shapes, pixels_per_point);
             let mut encoder = device.create_command_encoder(&Default::default());
             let uploads = self.renderer.update_buffers(device, queue, &mut encoder, &meshes, &screen);
-            let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), ..Default::default() };
-            let color =
-                wgpu::RenderPassColorAttachment { view: &target.view, depth_slice: None, resolve_target: None, ops };
+            let ops =
+                wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), ..Default::default() };
+            let color = wgpu::RenderPassColorAttachment {
+                view: &target.view,
+                depth_slice: None,
+                resolve_target: None,
+                ops,
+            };
             let pass = wgpu::RenderPassDescriptor {
                 label: Some("interface"),
                 color_attachments: &[Some(color)],

@@ -37,20 +37,33 @@ impl Play {
         let mut engine = new_engine(&studio.painter, &studio.cooking)?;
         let game = engine.scene().assets().load::<Game>(Game::ASSET)?.get();
         let shown = AssetName::new(&studio.files.level().name());
-        engine.scene().load_level(if shown.key().ends_with(".level.toml") { &shown } else { game.start.name() }.clone())?;
+        engine.scene().load_level(
+            if shown.key().ends_with(".level.toml") { &shown } else { game.start.name() }.clone(),
+        )?;
         Scripts::keep_prints(&mut engine);
         data_folder.into_iter().for_each(|folder| engine.use_data_folder(folder));
         engine.use_audio_device();
         engine.go_live(&game);
-        let broken_scripts = studio.cooking.inventory.problems.iter().filter(|it| it.kind() == ProblemKind::Script);
+        let broken_scripts =
+            studio.cooking.inventory.problems.iter().filter(|it| it.kind() == ProblemKind::Script);
         broken_scripts.for_each(|problem| Scripts::of(&mut engine).show(&mut engine, problem.clone()));
-        Ok(Self { pads: Pads::open(engine.input()), engine, is_paused: false, pace: None, has_been_drawn: false, asks_for_keys: true })
+        Ok(Self {
+            pads: Pads::open(engine.input()),
+            engine,
+            is_paused: false,
+            pace: None,
+            has_been_drawn: false,
+            asks_for_keys: true,
+        })
     }
 
     pub(crate) fn reload(&mut self, cooking: &Cooking, log: &mut Log) {
         // What was served just before the start is what the game has loaded.
         if self.engine.ticks() > 0 && !cooking.changed().is_empty() {
-            cooking.changed().iter().for_each(|name| _ = log.check(self.engine.scene().assets().reload(name)));
+            cooking
+                .changed()
+                .iter()
+                .for_each(|name| _ = log.check(self.engine.scene().assets().reload(name)));
             self.engine.note_reload();
             self.engine.scene().update();
         }
@@ -79,7 +92,8 @@ impl Play {
 pub(crate) fn handle(request: &Request, studio: &mut Studio, data_folder: Option<&Path>) {
     match (request, &mut studio.play) {
         (Request::Play, None) => {
-            let started = Play::start(studio, data_folder).map_err(|problem| problem.within("the game cannot start"));
+            let started =
+                Play::start(studio, data_folder).map_err(|problem| problem.within("the game cannot start"));
             studio.play = studio.log.check(started);
             studio.ask(Request::Show(if studio.play.is_some() { Panel::Viewport } else { Panel::Console }));
         }

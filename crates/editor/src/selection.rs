@@ -62,7 +62,8 @@ impl Selection {
     }
 
     pub fn add(&mut self, ids: impl IntoIterator<Item = impl Into<String>>) {
-        self.order.extend(ids.into_iter().map(Into::into).filter(|id: &String| self.members.insert(id.clone())));
+        self.order
+            .extend(ids.into_iter().map(Into::into).filter(|id: &String| self.members.insert(id.clone())));
         (self.part, self.asset, self.revision) = (None, None, self.revision + 1);
     }
 

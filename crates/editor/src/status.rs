@@ -17,7 +17,11 @@ pub fn show(ui: &mut Ui, studio: &mut Studio, packing: &Packing) {
             problem_counts(ui, studio);
             let (nodes, chosen) = (studio.files.level().node_count(), studio.selection.ids().len());
             let unit = if nodes == 1 { "node" } else { "nodes" };
-            ui.weak(if chosen > 0 { format!("{chosen} of {nodes} {unit}") } else { format!("{nodes} {unit}") });
+            ui.weak(if chosen > 0 {
+                format!("{chosen} of {nodes} {unit}")
+            } else {
+                format!("{nodes} {unit}")
+            });
             if packing.is_under_way() {
                 ui.label(theme::titled(Icon::Archive, "Packing…"));
             }

@@ -28,8 +28,11 @@ pub const GOOD: Color32 = Color32::from_rgb(0x6c, 0xcf, 0x8a);
 pub const WARNING: Color32 = Color32::from_rgb(0xf0, 0xbf, 0x58);
 pub const ERROR: Color32 = Color32::from_rgb(0xff, 0x72, 0x6b);
 /// X, Y and Z.
-pub const AXES: [Color32; 3] =
-    [Color32::from_rgb(0xf2, 0x55, 0x5a), Color32::from_rgb(0x86, 0xd0, 0x3c), Color32::from_rgb(0x42, 0x92, 0xff)];
+pub const AXES: [Color32; 3] = [
+    Color32::from_rgb(0xf2, 0x55, 0x5a),
+    Color32::from_rgb(0x86, 0xd0, 0x3c),
+    Color32::from_rgb(0x42, 0x92, 0xff),
+];
 
 /// The height of a row in a list, and of a control.
 pub const ROW: f32 = 22.0;
@@ -91,7 +94,8 @@ fn paint(visuals: &mut egui::Visuals) {
     (widgets.inactive, widgets.open) = (widget(CONTROL, TEXT), widget(HOVERED, TEXT));
     (widgets.hovered, widgets.active) = (widget(HOVERED, Color32::WHITE), widget(SELECTED, Color32::WHITE));
     (visuals.selection.bg_fill, visuals.selection.stroke) = (SELECTED, Stroke::new(1.0, Color32::WHITE));
-    (visuals.panel_fill, visuals.window_fill, visuals.window_stroke) = (PANEL, RAISED, Stroke::new(1.0, HOVERED));
+    (visuals.panel_fill, visuals.window_fill, visuals.window_stroke) =
+        (PANEL, RAISED, Stroke::new(1.0, HOVERED));
     (visuals.extreme_bg_color, visuals.faint_bg_color, visuals.code_bg_color) = (WELL, RAISED, WELL);
     (visuals.weak_text_color, visuals.hyperlink_color) = (Some(FAINT), ACCENT);
     (visuals.warn_fg_color, visuals.error_fg_color) = (WARNING, ERROR);
@@ -229,7 +233,8 @@ pub(crate) fn dock_style(style: &egui::Style) -> egui_dock::Style {
         look.corner_radius = CornerRadius { nw: 5, ne: 5, sw: 0, se: 0 };
     }
     let body = &mut tab.tab_body;
-    (body.bg_fill, body.stroke, body.corner_radius, body.inner_margin) = (PANEL, Stroke::NONE, 0.into(), 6.into());
+    (body.bg_fill, body.stroke, body.corner_radius, body.inner_margin) =
+        (PANEL, Stroke::NONE, 0.into(), 6.into());
     dock.overlay.selection_color = ACCENT.gamma_multiply(0.35);
     dock
 }

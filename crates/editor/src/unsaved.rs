@@ -34,7 +34,8 @@ fn cooked(document: &Document, name: &AssetName) -> Option<Vec<u8>> {
         Some("material") => encode(name, &document.read::<Material>(&[]).0),
         Some("input") => {
             let Some(Value::Table(written)) = document.get(&["actions"]) else { return None };
-            let actions = written.iter().filter_map(|(name, value)| Some((name, Binding::read_all(value).ok()?)));
+            let actions =
+                written.iter().filter_map(|(name, value)| Some((name, Binding::read_all(value).ok()?)));
             encode(name, &InputMap { actions: actions.collect() })
         }
         _ if name.as_str() == Game::ASSET => encode(name, &document.read::<Game>(&[]).0),
@@ -49,8 +50,10 @@ impl Unsaved {
         let (started, mut open) = (Instant::now(), Vec::new());
         for document in studio.files.documents() {
             let name = asset_of(document);
-            let is_level = name.key().ends_with(".level.toml") || std::ptr::eq(document, studio.files.level());
-            let is_wanted = document.is_dirty() || self.served.contains_key(&name) || (is_level && is_starting);
+            let is_level =
+                name.key().ends_with(".level.toml") || std::ptr::eq(document, studio.files.level());
+            let is_wanted =
+                document.is_dirty() || self.served.contains_key(&name) || (is_level && is_starting);
             let is_behind = is_wanted && self.served.get(&name) != Some(&document.revision());
             let rest = self.rests_until.and_then(|until| until.checked_duration_since(started));
             if is_behind && (!is_level || is_starting || studio.play.is_some()) {

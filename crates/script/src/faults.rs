@@ -167,7 +167,10 @@ impl Host {
         if problem.kind() == ProblemKind::Limit {
             self.stop_file(&owner.file, is_out_of_memory(error));
             // What a runaway loop has spawned would go on stalling every frame.
-            self.take_last_spawned().into_iter().rev().for_each(|node| _ = self.engine().scene().despawn(node));
+            self.take_last_spawned()
+                .into_iter()
+                .rev()
+                .for_each(|node| _ = self.engine().scene().despawn(node));
         }
         self.report(owner, problem);
     }

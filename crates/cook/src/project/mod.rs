@@ -44,11 +44,12 @@ impl Project {
     pub fn find(place: impl AsRef<Path>) -> Result<Self> {
         let place = place.as_ref();
         let real = place.canonicalize().map_err(|error| Problem::io("open", place, &error))?;
-        let root = real.ancestors().find(|folder| folder.join(GameFile::NAME).is_file()).ok_or_else(|| {
-            let cause = "this is not a game: there is no maquette.toml here or in a folder above";
-            let fix = "name a game's folder, or make one with `maquette new DIR`";
-            Problem::new(ProblemKind::NotFound, cause, fix).in_file(real.display())
-        })?;
+        let root =
+            real.ancestors().find(|folder| folder.join(GameFile::NAME).is_file()).ok_or_else(|| {
+                let cause = "this is not a game: there is no maquette.toml here or in a folder above";
+                let fix = "name a game's folder, or make one with `maquette new DIR`";
+                Problem::new(ProblemKind::NotFound, cause, fix).in_file(real.display())
+            })?;
         Ok(Self { root: root.into() })
     }
 

@@ -34,7 +34,11 @@ fn files_named(properties: &impl Property) -> Vec<(Kind, AssetName)> {
     let mut named = Vec::new();
     properties.visit_assets(&mut Vec::new(), &mut |_, kind, name| {
         let is_own_clip = kind == Kind::Clip && name.split().1.is_none();
-        if !(name.is_builtin() || name.key().starts_with("target:") || name.as_str().is_empty() || is_own_clip) {
+        if !(name.is_builtin()
+            || name.key().starts_with("target:")
+            || name.as_str().is_empty()
+            || is_own_clip)
+        {
             named.push((kind, name.clone()));
         }
     });
@@ -85,8 +89,12 @@ impl Faults {
         (self.reviewed, self.inventory) = (Some(cooking.revision()), cooking.inventory.clone());
         // An unsaved material that is being tuned is reloaded with every frame.
         let known = std::mem::take(&mut self.of_assets);
-        let kind_of = |name: &AssetName| if name.key().ends_with(".material.toml") { Kind::Material } else { Kind::Mesh };
-        if is_same_stock && known.iter().all(|(name, was)| self.of_asset(kind_of(name), name, scene, cooking) == *was) {
+        let kind_of = |name: &AssetName| {
+            if name.key().ends_with(".material.toml") { Kind::Material } else { Kind::Mesh }
+        };
+        if is_same_stock
+            && known.iter().all(|(name, was)| self.of_asset(kind_of(name), name, scene, cooking) == *was)
+        {
             return;
         }
         let records = std::mem::take(&mut self.records);
@@ -96,9 +104,12 @@ impl Faults {
 
         // The checks see more, such as a shader that does not fit its mesh, but only in the level as it is saved.
         let (file, mut found) = (AssetName::new(&level.name()), HashMap::<_, Vec<_>>::default());
-        let is_in_level = |problem: &&Problem| problem.file().is_some_and(|name| AssetName::new(name) == file);
+        let is_in_level =
+            |problem: &&Problem| problem.file().is_some_and(|name| AssetName::new(name) == file);
         for problem in cooking.inventory.problems.iter().filter(|_| !level.is_dirty()).filter(is_in_level) {
-            if let Some(id) = node_in(problem).filter(|id| level.has_node(id) && !self.standing.contains_key(*id)) {
+            if let Some(id) =
+                node_in(problem).filter(|id| level.has_node(id) && !self.standing.contains_key(*id))
+            {
                 found.entry(id.to_owned()).or_default().push(problem.clone());
             }
         }
@@ -109,7 +120,9 @@ impl Faults {
         let mut problems = record.misfits.clone();
         // Until the first cook has ended, an asset that is missing may only be late.
         if cooking.is_ready() {
-            problems.extend(record.assets.iter().filter_map(|(kind, name)| self.of_asset(*kind, name, scene, cooking)));
+            problems.extend(
+                record.assets.iter().filter_map(|(kind, name)| self.of_asset(*kind, name, scene, cooking)),
+            );
             if problems.len() == record.misfits.len() {
                 problems.extend(record.refusals.iter().cloned());
             }
@@ -119,13 +132,21 @@ impl Faults {
         }
     }
 
-    fn of_asset(&mut self, kind: Kind, name: &AssetName, scene: &mut Scene, cooking: &Cooking) -> Option<Problem> {
+    fn of_asset(
+        &mut self,
+        kind: Kind,
+        name: &AssetName,
+        scene: &mut Scene,
+        cooking: &Cooking,
+    ) -> Option<Problem> {
         if let Some(known) = self.of_assets.get(name) {
             return known.clone();
         }
-        let material = (kind == Kind::Material).then(|| scene.assets().load::<Material>(name.clone()).ok()).flatten();
+        let material =
+            (kind == Kind::Material).then(|| scene.assets().load::<Material>(name.clone()).ok()).flatten();
         let mut inside = material.into_iter().flat_map(|material| files_named(&*material.get()));
-        let fault = of_file(name, &cooking.inventory).or_else(|| inside.find_map(|it| of_file(&it.1, &cooking.inventory)));
+        let fault = of_file(name, &cooking.inventory)
+            .or_else(|| inside.find_map(|it| of_file(&it.1, &cooking.inventory)));
         self.of_assets.insert(name.clone(), fault.clone());
         fault
     }
@@ -138,7 +159,8 @@ fn of_file(name: &AssetName, inventory: &Inventory) -> Option<Problem> {
         return Some(Problem::new(ProblemKind::NotFound, format!("there is no {file:?}"), fix));
     };
     let is_its_error = |problem: &&Problem| {
-        problem.severity() == Severity::Error && problem.file().is_some_and(|other| AssetName::new(other) == file)
+        problem.severity() == Severity::Error
+            && problem.file().is_some_and(|other| AssetName::new(other) == file)
     };
     let has_failed = inventory.files[at].kind.is_some() && inventory.files[at].outputs.is_empty();
     let unnamed = || Problem::invalid("it does not cook", "see the console").in_file(&file);

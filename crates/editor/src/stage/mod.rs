@@ -35,8 +35,10 @@ pub struct Stage {
 
 /// Whether it does something that no mesh shows.
 fn has_icon(desc: &NodeDesc) -> bool {
-    let is_bare = desc.mesh.is_none() && desc.model.is_none() && desc.voxels.is_none() && desc.construct.is_none();
-    let has_presence = desc.sound.is_some() || desc.collider.is_some() || desc.character.is_some() || desc.follow.is_some();
+    let is_bare =
+        desc.mesh.is_none() && desc.model.is_none() && desc.voxels.is_none() && desc.construct.is_none();
+    let has_presence =
+        desc.sound.is_some() || desc.collider.is_some() || desc.character.is_some() || desc.follow.is_some();
     desc.light.is_some() || desc.camera.is_some() || desc.particles.is_some() || (is_bare && has_presence)
 }
 
@@ -68,7 +70,9 @@ impl Stage {
     pub fn id_of(&mut self, node: Handle<Node>) -> Option<String> {
         let scene = &*self.engine.scene();
         let mut upwards = std::iter::successors(Some(node), |&node| scene.parent(node));
-        upwards.find_map(|node| scene.id(node).filter(|id| self.handles.get(*id) == Some(&node))).map(Into::into)
+        upwards
+            .find_map(|node| scene.id(node).filter(|id| self.handles.get(*id) == Some(&node)))
+            .map(Into::into)
     }
 
     /// What is wrong with a node or with the assets that it names.
@@ -154,7 +158,9 @@ impl Stage {
             for name in cooking.changed() {
                 let reloaded = self.engine.scene().assets().reload(name);
                 // A file that has gone is the checks' to tell of.
-                log.check(reloaded.or_else(|it| if it.kind() == maquette_format::ProblemKind::NotFound { Ok(()) } else { Err(it) }));
+                log.check(reloaded.or_else(|it| {
+                    if it.kind() == maquette_format::ProblemKind::NotFound { Ok(()) } else { Err(it) }
+                }));
             }
             self.engine.scene().update();
             self.write_some(&Vec::from_iter(self.incomplete.iter().cloned()), level, cooking);

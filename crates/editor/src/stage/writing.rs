@@ -117,7 +117,9 @@ impl Stage {
             _ => None,
         };
         let refusals = dress(scene, node, &desc);
-        for (set, is_member) in [(&mut self.adrift, stray.is_some()), (&mut self.incomplete, !refusals.is_empty())] {
+        for (set, is_member) in
+            [(&mut self.adrift, stray.is_some()), (&mut self.incomplete, !refusals.is_empty())]
+        {
             _ = if is_member { set.insert(id.into()) } else { set.remove(id) };
         }
         misfits.extend(stray);

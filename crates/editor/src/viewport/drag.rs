@@ -49,8 +49,15 @@ impl Drag {
             (Tool::Scale, _) => self.scale(pointer, projector, snap.map(|snap| snap.scale)),
             (_, Grip::Whole) => {
                 let (ray, step) = (projector.ray(pointer), snap.map(|snap| snap.metres));
-                let spot = surfaces::spot(studio.stage.scene(), &ray, &self.subjects.instances, projector.depth(self.gizmo.origin));
-                Some(Change::Shift(spot.rest(&self.subjects.bounds, self.gizmo.origin, step) - self.gizmo.origin))
+                let spot = surfaces::spot(
+                    studio.stage.scene(),
+                    &ray,
+                    &self.subjects.instances,
+                    projector.depth(self.gizmo.origin),
+                );
+                Some(Change::Shift(
+                    spot.rest(&self.subjects.bounds, self.gizmo.origin, step) - self.gizmo.origin,
+                ))
             }
             _ => self.shift(pointer, projector, snap.map(|snap| snap.metres)),
         };
@@ -72,12 +79,21 @@ impl Drag {
         };
         let under = |point| meet_plane(&projector.ray(point), gizmo.origin, normal);
         let moved = under(pointer)? - under(self.start)?;
-        Some(Change::Shift(free.into_iter().map(|axis| gizmo.axis(axis)).map(|way| way * snapped(moved.dot(way), step)).sum()))
+        Some(Change::Shift(
+            free.into_iter()
+                .map(|axis| gizmo.axis(axis))
+                .map(|way| way * snapped(moved.dot(way), step))
+                .sum(),
+        ))
     }
 
     fn turn(&mut self, pointer: Pos2, projector: &Projector, step: Option<f32>) -> Option<Change> {
         let (origin, sight) = (self.gizmo.origin, projector.towards(self.gizmo.origin));
-        let axis = if let Grip::Axis(axis) = self.grip { self.gizmo.axis(axis) } else { projector.world_from_view.z_axis.into() };
+        let axis = if let Grip::Axis(axis) = self.grip {
+            self.gizmo.axis(axis)
+        } else {
+            projector.world_from_view.z_axis.into()
+        };
         if axis.dot(sight).abs() > EDGE_ON {
             let spoke = |point| Some(meet_plane(&projector.ray(point), origin, axis)? - origin);
             let (from, to) = (spoke(self.start)?, spoke(pointer)?);
@@ -86,7 +102,9 @@ impl Drag {
         } else {
             // The way that the near side of the ring goes.
             let way = axis.cross(-sight) * projector.metres_a_point(origin) * SIZE;
-            self.swept = (pointer - self.start).dot((projector.project(origin + way)? - projector.project(origin)?).normalized()) / SIZE;
+            self.swept = (pointer - self.start)
+                .dot((projector.project(origin + way)? - projector.project(origin)?).normalized())
+                / SIZE;
         }
         Some(Change::Turn { axis, radians: snapped(self.swept.to_degrees(), step).to_radians() })
     }
@@ -96,7 +114,9 @@ impl Drag {
         let (along, factor) = match self.grip {
             Grip::Axis(axis) => {
                 let (way, middle) = (self.gizmo.axis(axis), projector.project(origin)?);
-                let arm = (projector.project(origin + way * projector.metres_a_point(origin) * SIZE)? - middle).normalized();
+                let arm = (projector.project(origin + way * projector.metres_a_point(origin) * SIZE)?
+                    - middle)
+                    .normalized();
                 (Some(way), 1.0 + moved.dot(arm) / (self.start - middle).dot(arm).max(SIZE / 4.0))
             }
             _ => (None::<Vec3>, (moved.dot(vec2(1.0, -1.0)) / SIZE).exp2()),

@@ -70,15 +70,28 @@ fn give(asset: &DraggedAsset, id: Option<String>, studio: &mut Studio) {
 
 impl Dropping {
     /// `step` is that of snapping, and `fallback` the metres at which things land where there is no surface.
-    pub fn follow(&mut self, response: &Response, projector: &Projector, (step, fallback): (Option<f32>, f32), studio: &mut Studio) {
+    pub fn follow(
+        &mut self,
+        response: &Response,
+        projector: &Projector,
+        (step, fallback): (Option<f32>, f32),
+        studio: &mut Studio,
+    ) {
         let pointer = response.ctx.pointer_latest_pos().unwrap_or_default();
         let ray = projector.ray(pointer);
         if response.dnd_hover_payload::<DraggedNodes>().is_some()
             && let Some(dragged) = response.dnd_release_payload::<DraggedNodes>()
         {
             let mut subjects = Subjects::of(studio.files.level().topmost(&dragged.0), None, studio);
-            let (middle, spot) = (subjects.bounds.center().into(), surfaces::spot(studio.stage.scene(), &ray, &subjects.instances, fallback));
-            subjects.change(Change::Shift(spot.rest(&subjects.bounds, middle, step) - middle), middle, studio);
+            let (middle, spot) = (
+                subjects.bounds.center().into(),
+                surfaces::spot(studio.stage.scene(), &ray, &subjects.instances, fallback),
+            );
+            subjects.change(
+                Change::Shift(spot.rest(&subjects.bounds, middle, step) - middle),
+                middle,
+                studio,
+            );
             studio.files.level_mut().end();
         }
         let Some(asset) = response.dnd_hover_payload::<DraggedAsset>() else {
@@ -93,7 +106,8 @@ impl Dropping {
             return;
         };
         let scene = studio.stage.scene();
-        let place = surfaces::spot(scene, &ray, &ghost.instances, fallback).rest(&ghost.bounds, Vec3::ZERO, step);
+        let place =
+            surfaces::spot(scene, &ray, &ghost.instances, fallback).rest(&ghost.bounds, Vec3::ZERO, step);
         if is_let_go {
             return ghost.make_real(&asset, place, studio);
         }

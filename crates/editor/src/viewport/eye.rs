@@ -52,12 +52,17 @@ impl Eye {
     }
 
     pub fn projector(&self, rect: Rect) -> Projector {
-        let (near, height) = ((self.distance / 100.0).clamp(1e-4, 0.1), 2.0 * (self.fov / 2.0).tan() * self.distance);
+        let (near, height) =
+            ((self.distance / 100.0).clamp(1e-4, 0.1), 2.0 * (self.fov / 2.0).tan() * self.distance);
         let (lens, back) = match self.is_flat {
-            true => (Lens::Orthographic { height, near, far: 4.0 * self.distance.max(500.0) }, self.distance.max(FLAT_STANDOFF)),
+            true => (
+                Lens::Orthographic { height, near, far: 4.0 * self.distance.max(500.0) },
+                self.distance.max(FLAT_STANDOFF),
+            ),
             false => (Lens::Perspective { fov: self.fov, near }, self.distance),
         };
-        let world_from_view = Affine3A::from_rotation_translation(self.rotation, self.pivot - self.forward() * back);
+        let world_from_view =
+            Affine3A::from_rotation_translation(self.rotation, self.pivot - self.forward() * back);
         Projector { world_from_view, lens, rect }
     }
 
@@ -72,7 +77,8 @@ impl Eye {
     }
 
     fn turn(&mut self, points: Vec2) {
-        let degrees = rotation_to_degrees(self.rotation) + Vec3::new(points.y, -points.x, 0.0) * DEGREES_A_POINT;
+        let degrees =
+            rotation_to_degrees(self.rotation) + Vec3::new(points.y, -points.x, 0.0) * DEGREES_A_POINT;
         self.rotation = rotation_from_degrees(Vec3::new(degrees.x.clamp(-89.5, 89.5), degrees.y, 0.0));
     }
 
@@ -81,7 +87,9 @@ impl Eye {
         let (held, scroll, pinch) =
             response.ctx.input(|input| (input.modifiers, input.smooth_scroll_delta().y, input.zoom_delta()));
         let motion = Vec2::new(response.drag_delta().x, response.drag_delta().y);
-        let is_held = |button| response.is_pointer_button_down_on() && response.ctx.input(|it| it.pointer.button_down(button));
+        let is_held = |button| {
+            response.is_pointer_button_down_on() && response.ctx.input(|it| it.pointer.button_down(button))
+        };
         if is_held(PointerButton::Secondary) {
             *speed = (*speed * (scroll / SCROLL_A_HALVING).exp2()).clamp(0.05, 500.0);
             self.fly(response, motion, *speed * if held.shift { 4.0 } else { 1.0 });
@@ -93,7 +101,8 @@ impl Eye {
         }
         let is_steered = is_held(PointerButton::Middle) || (is_held(PointerButton::Primary) && held.alt);
         if is_steered && held.shift {
-            self.pivot += self.rotation * motion.extend(0.0) * self.projector(response.rect).metres_a_point(self.pivot);
+            self.pivot +=
+                self.rotation * motion.extend(0.0) * self.projector(response.rect).metres_a_point(self.pivot);
         } else if is_steered && motion != Vec2::ZERO {
             self.turn(motion);
         }

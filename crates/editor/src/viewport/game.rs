@@ -48,7 +48,9 @@ impl Controls {
                     input.send(name_of(button), pressed);
                 }
                 Event::MouseWheel { unit, delta, .. } if is_over => {
-                    input.send_mouse_wheel(delta.y / if unit == MouseWheelUnit::Point { POINTS_A_NOTCH } else { 1.0 });
+                    input.send_mouse_wheel(
+                        delta.y / if unit == MouseWheelUnit::Point { POINTS_A_NOTCH } else { 1.0 },
+                    );
                 }
                 Event::Key { key: Key::Escape, pressed: true, .. } => self.is_mouse_freed |= self.has_mouse,
                 Event::WindowFocused(false) => input.release_all(),

@@ -52,10 +52,13 @@ impl Figure {
     fn distance(&self, point: Pos2) -> f32 {
         match self {
             Self::Arm(ends) => distance_to_line(point, ends),
-            Self::Arcs(arcs) => arcs.iter().map(|arc| distance_to_line(point, arc)).fold(f32::INFINITY, f32::min),
+            Self::Arcs(arcs) => {
+                arcs.iter().map(|arc| distance_to_line(point, arc)).fold(f32::INFINITY, f32::min)
+            }
             Self::Knob(middle) => (point.distance(*middle) - 10.0).max(0.0) * 4.0,
             Self::Patch(corners) => {
-                let side = |at: usize| (corners[(at + 1) % 4] - corners[at]).rot90().dot(point - corners[at]) > 0.0;
+                let side =
+                    |at: usize| (corners[(at + 1) % 4] - corners[at]).rot90().dot(point - corners[at]) > 0.0;
                 if (1..4).all(|at| side(at) == side(0)) { 3.0 } else { f32::INFINITY }
             }
         }
@@ -83,8 +86,10 @@ impl Gizmo {
     }
 
     fn figure(&self, grip: Grip, projector: &Projector) -> Option<Figure> {
-        let (middle, length) = (projector.project(self.origin)?, SIZE * projector.metres_a_point(self.origin));
-        let (sight, at) = (projector.towards(self.origin), |way: Vec3| projector.project(self.origin + way * length));
+        let (middle, length) =
+            (projector.project(self.origin)?, SIZE * projector.metres_a_point(self.origin));
+        let (sight, at) =
+            (projector.towards(self.origin), |way: Vec3| projector.project(self.origin + way * length));
         match (self.tool, grip) {
             (Tool::Select, _) | (Tool::Rotate | Tool::Scale, Grip::Plane(_)) => None,
             (Tool::Rotate, Grip::Whole) => Some(Figure::Arcs(vec![circle(middle, SIZE * 1.18)])),
@@ -95,9 +100,11 @@ impl Gizmo {
                 Some(Figure::Arm([at(way * 0.16)?, at(way)?]))
             }
             (_, Grip::Plane(normal)) => {
-                let facing = |axis| if self.axis(axis).dot(sight) > 1e-3 { -self.axis(axis) } else { self.axis(axis) };
+                let facing =
+                    |axis| if self.axis(axis).dot(sight) > 1e-3 { -self.axis(axis) } else { self.axis(axis) };
                 let (a, b) = (facing((normal + 1) % 3), facing((normal + 2) % 3));
-                let corners = [(0.26, 0.26), (0.48, 0.26), (0.48, 0.48), (0.26, 0.48)].map(|(u, v)| at(a * u + b * v));
+                let corners =
+                    [(0.26, 0.26), (0.48, 0.26), (0.48, 0.48), (0.26, 0.48)].map(|(u, v)| at(a * u + b * v));
                 let [Some(a), Some(b), Some(c), Some(d)] = corners else { return None };
                 (self.axis(normal).dot(sight).abs() > 0.2).then_some(Figure::Patch([a, b, c, d]))
             }
@@ -127,11 +134,25 @@ impl Gizmo {
                 painter.line(points.clone(), Stroke::new(width + 2.0, SHADE));
                 painter.line(points, Stroke::new(width, color));
             };
-            let block = |middle| painter.rect(Rect::from_center_size(middle, vec2(10.0, 10.0)), 1, color, Stroke::new(1.0, SHADE), egui::StrokeKind::Outside);
+            let block = |middle| {
+                painter.rect(
+                    Rect::from_center_size(middle, vec2(10.0, 10.0)),
+                    1,
+                    color,
+                    Stroke::new(1.0, SHADE),
+                    egui::StrokeKind::Outside,
+                )
+            };
             match figure {
-                Figure::Arcs(arcs) => arcs.into_iter().for_each(|arc| line(arc, if grip == Grip::Whole { 1.5 } else { 2.5 })),
+                Figure::Arcs(arcs) => {
+                    arcs.into_iter().for_each(|arc| line(arc, if grip == Grip::Whole { 1.5 } else { 2.5 }))
+                }
                 Figure::Patch(corners) => {
-                    painter.add(Shape::convex_polygon(corners.into(), color.gamma_multiply(0.4), Stroke::new(1.0, color)));
+                    painter.add(Shape::convex_polygon(
+                        corners.into(),
+                        color.gamma_multiply(0.4),
+                        Stroke::new(1.0, color),
+                    ));
                 }
                 Figure::Knob(middle) if self.tool == Tool::Scale => _ = block(middle),
                 Figure::Knob(middle) => line(circle(middle, 7.0), 2.0),
@@ -143,7 +164,11 @@ impl Gizmo {
                     let way = (to - from).normalized();
                     let (neck, side) = (to - way * 9.0, way.rot90() * 5.5);
                     line(vec![from, neck], 2.5);
-                    painter.add(Shape::convex_polygon(vec![to + way * 6.0, neck - side, neck + side], color, Stroke::new(1.0, SHADE)));
+                    painter.add(Shape::convex_polygon(
+                        vec![to + way * 6.0, neck - side, neck + side],
+                        color,
+                        Stroke::new(1.0, SHADE),
+                    ));
                 }
             }
         }
@@ -151,5 +176,7 @@ impl Gizmo {
 }
 
 fn circle(middle: Pos2, radius: f32) -> Vec<Pos2> {
-    (0..=SEGMENTS).map(|step| middle + egui::Vec2::angled(TAU * step as f32 / SEGMENTS as f32) * radius).collect()
+    (0..=SEGMENTS)
+        .map(|step| middle + egui::Vec2::angled(TAU * step as f32 / SEGMENTS as f32) * radius)
+        .collect()
 }

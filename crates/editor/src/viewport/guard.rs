@@ -23,7 +23,11 @@ impl Guard {
     pub fn begin(&self) -> bool {
         // A game in a folder that cannot be written goes unguarded.
         self.file.as_ref().is_some_and(|file| {
-            file.parent().into_iter().try_for_each(fs::create_dir_all).and_then(|()| fs::write(file, "")).is_ok()
+            file.parent()
+                .into_iter()
+                .try_for_each(fs::create_dir_all)
+                .and_then(|()| fs::write(file, ""))
+                .is_ok()
         })
     }
 

@@ -40,13 +40,15 @@ impl Viewport {
             use Request::*;
             ui.set_min_width(210.0);
             let middle = std::mem::replace(&mut studio.spot, self.menu.spot);
-            let adding = ui.menu_button(theme::titled(Icon::Plus, "Add here"), |ui| creating::menu(ui, studio, None));
+            let adding =
+                ui.menu_button(theme::titled(Icon::Plus, "Add here"), |ui| creating::menu(ui, studio, None));
             theme::named(adding.response, "Add here");
             studio.spot = middle;
             ui.separator();
             let wanted = [Focus, Duplicate, Delete, MakeConstruct, DropToSurface];
             let all = commands::all_in(commands::VIEW).chain(commands::all_in(commands::EDIT));
-            all.filter(|command| wanted.contains(&command.request)).for_each(|command| command.show(ui, studio));
+            all.filter(|command| wanted.contains(&command.request))
+                .for_each(|command| command.show(ui, studio));
         });
     }
 }

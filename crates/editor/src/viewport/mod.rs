@@ -18,7 +18,10 @@ mod surfaces;
 mod toolbar;
 mod tools;
 
-use egui::{Align, Align2, FontId, Layout, Painter, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, UiBuilder, vec2};
+use egui::{
+    Align, Align2, FontId, Layout, Painter, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, UiBuilder,
+    vec2,
+};
 use eye::Eye;
 use foldhash::HashMap;
 use glam::UVec2;
@@ -141,7 +144,8 @@ impl Viewport {
         let now = Some((projector, studio.stage.revision(), shows_icons));
         if std::mem::replace(&mut self.surveyed, now) != now {
             let middle = projector.ray(projector.rect.center());
-            studio.spot = surfaces::spot(studio.stage.scene(), &middle, &BitSet::default(), self.eye.distance).position;
+            studio.spot =
+                surfaces::spot(studio.stage.scene(), &middle, &BitSet::default(), self.eye.distance).position;
             self.signs = if shows_icons { signs::list(&mut studio.stage, &projector) } else { Vec::new() };
         }
     }
@@ -165,7 +169,8 @@ impl Viewport {
         self.compass(ui, rect);
         if let Some(camera) = self.culler {
             let name = studio.stage.id_of(camera).map(|id| studio.files.level().label(&id).to_owned());
-            let words = format!("Culled by {}: {} in view", name.unwrap_or_default(), studio.cost.stats.visible);
+            let words =
+                format!("Culled by {}: {} in view", name.unwrap_or_default(), studio.cost.stats.visible);
             plate(&painter, rect.left_bottom() + vec2(10.0, -10.0), Align2::LEFT_BOTTOM, &words, 11.0);
         }
         self.previewed = self.selection.camera.or(self.culler).filter(|_| self.options.shows_preview);
@@ -177,11 +182,18 @@ impl Viewport {
     fn show_preview(&mut self, within: Rect, painter: &Painter, studio: &mut Studio) {
         use egui::emath::GuiRounding;
         let width = (within.width() * 0.3).min(within.height() * 0.4 * self.game_aspect);
-        let rect = Align2::RIGHT_BOTTOM.anchor_size(within.max - vec2(12.0, 12.0), vec2(width, width / self.game_aspect));
+        let rect = Align2::RIGHT_BOTTOM
+            .anchor_size(within.max - vec2(12.0, 12.0), vec2(width, width / self.game_aspect));
         let rect = rect.round_to_pixels(painter.pixels_per_point());
         show_canvas(&mut self.preview, rect, painter, studio);
         painter.rect_stroke(rect, 2, Stroke::new(2.0, theme::WELL), StrokeKind::Outside);
-        plate(painter, rect.min + vec2(4.0, 4.0), Align2::LEFT_TOP, &theme::titled(Icon::Video, "Preview"), 10.0);
+        plate(
+            painter,
+            rect.min + vec2(4.0, 4.0),
+            Align2::LEFT_TOP,
+            &theme::titled(Icon::Video, "Preview"),
+            10.0,
+        );
     }
 }
 
@@ -203,11 +215,18 @@ impl Part for Viewport {
             return;
         }
         let (bar, rect) = ui.max_rect().split_top_bottom_at_y(ui.max_rect().top() + TOOLBAR_HEIGHT);
-        let row = UiBuilder::new().max_rect(bar.shrink2(vec2(6.0, 4.0))).layout(Layout::left_to_right(Align::Center));
+        let row = UiBuilder::new()
+            .max_rect(bar.shrink2(vec2(6.0, 4.0)))
+            .layout(Layout::left_to_right(Align::Center));
         ui.scope_builder(row, |ui| match &studio.play {
             Some(play) => {
-                ui.colored_label(if play.is_paused { theme::WARNING } else { theme::GOOD }, self.controls.hint(play));
-                ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.weak(format!("tick {}", play.engine.ticks())));
+                ui.colored_label(
+                    if play.is_paused { theme::WARNING } else { theme::GOOD },
+                    self.controls.hint(play),
+                );
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    ui.weak(format!("tick {}", play.engine.ticks()))
+                });
             }
             None => self.toolbar(ui, studio),
         });
@@ -215,7 +234,8 @@ impl Part for Viewport {
         if rect.size().min_elem() < 2.0 {
             return;
         }
-        let response = theme::named(ui.interact(rect, egui::Id::unique("picture"), Sense::click_and_drag()), "Scene");
+        let response =
+            theme::named(ui.interact(rect, egui::Id::unique("picture"), Sense::click_and_drag()), "Scene");
         (self.rect, self.is_shown) = (Some(rect), true);
         show_canvas(&mut self.picture, rect, ui.painter(), studio);
         match &mut studio.play {
@@ -239,7 +259,9 @@ impl Part for Viewport {
             }
             Request::Place(asset) => dropping::place(asset, studio),
             Request::DropToSurface => Subjects::selected(studio).drop_to_surface(studio),
-            Request::AlignToView => Subjects::selected(studio).align(self.eye.position(), self.eye.rotation, studio),
+            Request::AlignToView => {
+                Subjects::selected(studio).align(self.eye.position(), self.eye.rotation, studio)
+            }
             Request::Play => self.end_gesture(studio),
             _ => {}
         }

@@ -12,9 +12,15 @@ use crate::{Studio, creating::to_millimetres};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Change {
     Shift(Vec3),
-    Turn { axis: Vec3, radians: f32 },
+    Turn {
+        axis: Vec3,
+        radians: f32,
+    },
     /// Evenly, unless it is along a direction.
-    Scale { along: Option<Vec3>, factor: f32 },
+    Scale {
+        along: Option<Vec3>,
+        factor: f32,
+    },
 }
 
 /// A node as it was at the start.
@@ -37,7 +43,9 @@ pub struct Subjects {
 
 /// The box around a node's meshes, or else its origin.
 pub fn bounds_of(scene: &mut Scene, node: Handle<Node>) -> Bounds {
-    Some(scene.bounds(node)).filter(|it| !it.is_empty()).unwrap_or_else(|| Bounds::around(scene.world_position(node)))
+    Some(scene.bounds(node))
+        .filter(|it| !it.is_empty())
+        .unwrap_or_else(|| Bounds::around(scene.world_position(node)))
 }
 
 /// Without scale or shear.
@@ -53,7 +61,8 @@ impl Subject {
             Change::Shift(by) => by,
             Change::Turn { axis, radians } => {
                 // A parent that mirrors turns the other way.
-                let own = inverse.transform_vector3(axis).normalize() * self.parent.matrix3.determinant().signum();
+                let own =
+                    inverse.transform_vector3(axis).normalize() * self.parent.matrix3.determinant().signum();
                 local.rotation = (Quat::from_axis_angle(own, radians) * local.rotation).normalize();
                 Quat::from_axis_angle(axis, radians) * arm - arm
             }
@@ -62,7 +71,9 @@ impl Subject {
                 arm * (factor - 1.0)
             }
             Change::Scale { along: Some(way), factor } => {
-                local.scale[(local.rotation.inverse() * inverse.transform_vector3(way)).abs().max_position()] *= factor;
+                local.scale
+                    [(local.rotation.inverse() * inverse.transform_vector3(way)).abs().max_position()] *=
+                    factor;
                 arm.project_onto(way) * (factor - 1.0)
             }
         };
@@ -76,8 +87,10 @@ impl Subject {
             return Ok(());
         }
         let Some(part) = part else { return level.set_transform(&self.id, to) };
-        let [was, now] = [self.local, to].map(|it| [it.position, rotation_to_degrees(it.rotation), it.scale].map(to_millimetres));
-        for (name, (was, now)) in ["position", "rotation", "scale"].into_iter().zip(was.into_iter().zip(now)) {
+        let [was, now] = [self.local, to]
+            .map(|it| [it.position, rotation_to_degrees(it.rotation), it.scale].map(to_millimetres));
+        for (name, (was, now)) in ["position", "rotation", "scale"].into_iter().zip(was.into_iter().zip(now))
+        {
             if was != now || level.get(&["nodes", &self.id, "overrides", part, name]).is_some() {
                 level.set_override(&self.id, part, &[name], now)?;
             }
@@ -96,7 +109,9 @@ impl Subjects {
         let (mut instances, mut bounds, mut all) = (BitSet::default(), Bounds::EMPTY, Vec::new());
         for id in ids {
             let (Some(holder), scene) = (studio.stage.handle(&id), studio.stage.scene()) else { continue };
-            let Some(node) = part.as_ref().map_or(Some(holder), |path| scene.find_below(holder, path)) else { continue };
+            let Some(node) = part.as_ref().map_or(Some(holder), |path| scene.find_below(holder, path)) else {
+                continue;
+            };
             let own = scene.desc(node).filter(|_| part.is_some()).map(|desc| desc.transform());
             let local = own.unwrap_or_else(|| studio.files.level().transform(&id));
             scene.list_instances(node, &mut instances);
@@ -108,7 +123,8 @@ impl Subjects {
 
     fn write(&self, studio: &mut Studio, places: Vec<Transform>) {
         let (level, part) = (studio.files.level_mut(), self.part.as_deref());
-        let written = self.all.iter().zip(places).try_for_each(|(subject, to)| subject.write(to, part, level));
+        let written =
+            self.all.iter().zip(places).try_for_each(|(subject, to)| subject.write(to, part, level));
         studio.log.check(written);
         studio.follow_edits();
     }
@@ -125,7 +141,12 @@ impl Subjects {
         }
     }
 
-    fn place_each(&self, label: &str, studio: &mut Studio, place: impl Fn(&Subject, &mut Scene) -> Transform) {
+    fn place_each(
+        &self,
+        label: &str,
+        studio: &mut Studio,
+        place: impl Fn(&Subject, &mut Scene) -> Transform,
+    ) {
         let places = self.all.iter().map(|subject| place(subject, studio.stage.scene())).collect();
         studio.files.level_mut().begin(label);
         self.write(studio, places);
@@ -135,14 +156,21 @@ impl Subjects {
     pub fn drop_to_surface(&self, studio: &mut Studio) {
         self.place_each("Drop to the surface", studio, |subject, scene| {
             let bounds = bounds_of(scene, subject.node);
-            subject.changed(Change::Shift(Vec3::NEG_Y * surfaces::fall(scene, &bounds, &self.instances)), Vec3::ZERO)
+            subject.changed(
+                Change::Shift(Vec3::NEG_Y * surfaces::fall(scene, &bounds, &self.instances)),
+                Vec3::ZERO,
+            )
         });
     }
 
     pub fn align(&self, position: Vec3, rotation: Quat, studio: &mut Studio) {
         self.place_each("Align to the view", studio, |subject, _| {
             let local = subject.parent.inverse() * Affine3A::from_rotation_translation(rotation, position);
-            Transform { position: local.translation.into(), rotation: rotation_of(&local), scale: subject.local.scale }
+            Transform {
+                position: local.translation.into(),
+                rotation: rotation_of(&local),
+                scale: subject.local.scale,
+            }
         });
     }
 }

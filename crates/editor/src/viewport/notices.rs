@@ -3,7 +3,10 @@
 use egui::{Label, RichText, Ui};
 use maquette_format::Problem;
 
-use crate::{Files, theme::{self, Icon}};
+use crate::{
+    Files,
+    theme::{self, Icon},
+};
 
 fn notice<T>(ui: &mut Ui, icon: Icon, heading: &str, rest: impl FnOnce(&mut Ui) -> T) -> T {
     let column = ui.vertical_centered(|ui| {

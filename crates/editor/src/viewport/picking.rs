@@ -28,11 +28,14 @@ pub fn click(node: Option<Handle<Node>>, toggles: bool, studio: &mut Studio) {
 
 /// Selects the node itself, where it lies inside a model or a construct.
 pub fn enter(node: Handle<Node>, studio: &mut Studio) {
-    let Some((id, holder)) = studio.stage.id_of(node).and_then(|id| Some((id.clone(), studio.stage.handle(&id)?))) else {
+    let Some((id, holder)) =
+        studio.stage.id_of(node).and_then(|id| Some((id.clone(), studio.stage.handle(&id)?)))
+    else {
         return;
     };
     let scene = &*studio.stage.scene();
-    let inside = std::iter::successors(Some(node), |&node| scene.parent(node)).take_while(|&above| above != holder);
+    let inside =
+        std::iter::successors(Some(node), |&node| scene.parent(node)).take_while(|&above| above != holder);
     // A construct's nodes are named by their ids alone, however they nest; only an instance adds a step.
     let mut steps: Vec<&str> = Vec::new();
     let mut is_named_in = None;

@@ -48,7 +48,8 @@ impl Viewport {
     }
 
     fn draw_pictures(&mut self, studio: &mut Studio) -> Result<bool> {
-        let Some(target) = self.picture.target().filter(|_| std::mem::take(&mut self.is_shown)).cloned() else {
+        let Some(target) = self.picture.target().filter(|_| std::mem::take(&mut self.is_shown)).cloned()
+        else {
             (self.controls.has_keys, self.controls.has_mouse) = (false, false);
             return Ok(false);
         };
@@ -88,7 +89,9 @@ impl Viewport {
         signs::draw_reach(scene, &self.selection.nodes, &recipe.projector, aspect);
         let forward = self.eye.forward().abs();
         let mut aids = Aids {
-            grid: shows_grid.then(|| if self.eye.is_flat && forward.max_element() > 0.999 { forward.max_position() } else { 1 }),
+            grid: shows_grid.then(|| {
+                if self.eye.is_flat && forward.max_element() > 0.999 { forward.max_position() } else { 1 }
+            }),
             outline_width: (2.0 * studio.ctx.pixels_per_point()).round() as u32,
             culled_by: culler.map(|view| view.lens.frustum(&view.world_from_view, aspect)),
             ..Aids::default()
@@ -96,7 +99,12 @@ impl Viewport {
         self.selection.nodes.iter().for_each(|&node| scene.list_instances(node, &mut aids.outlined));
         self.dropping.instances().for_each(|instance| aids.outlined.insert(instance));
         let own = scene.main_camera().filter(|_| shows_effects).and_then(|camera| scene.view_of(camera));
-        let view = View { world_from_view, lens, culling: true, post: own.map(|view| view.post).unwrap_or_default() };
+        let view = View {
+            world_from_view,
+            lens,
+            culling: true,
+            post: own.map(|view| view.post).unwrap_or_default(),
+        };
         let outside = Outside { view, aids: &aids, debug: self.debug, shows_hud, time: self.time };
         let is_guarded = self.guard.begin();
         let drawn = studio.stage.engine.draw_from(outside, &target);
@@ -118,7 +126,8 @@ impl Viewport {
         if self.preview_drawn.replace(recipe) != Some(recipe)
             && let Some(view) = studio.stage.scene().view_of(camera)
         {
-            let outside = Outside { view, aids: &Aids::default(), debug: None, shows_hud: false, time: self.time };
+            let outside =
+                Outside { view, aids: &Aids::default(), debug: None, shows_hud: false, time: self.time };
             studio.stage.engine.draw_from(outside, target)?;
         }
         Ok(())

@@ -30,7 +30,8 @@ impl Projector {
     pub fn project(&self, point: Vec3) -> Option<Pos2> {
         let seen = self.in_view(point);
         let offset = -seen.truncate() / self.metres_a_point(point);
-        (seen.z > self.lens.near() && offset.is_finite()).then(|| self.rect.center() + egui::vec2(offset.x, offset.y))
+        (seen.z > self.lens.near() && offset.is_finite())
+            .then(|| self.rect.center() + egui::vec2(offset.x, offset.y))
     }
 
     pub fn metres_a_point(&self, at: Vec3) -> f32 {
@@ -46,7 +47,9 @@ impl Projector {
     /// The direction in which `point` is seen.
     pub fn towards(&self, point: Vec3) -> Vec3 {
         match self.lens {
-            Lens::Perspective { .. } => (point - Vec3::from(self.world_from_view.translation)).normalize_or(Vec3::Z),
+            Lens::Perspective { .. } => {
+                (point - Vec3::from(self.world_from_view.translation)).normalize_or(Vec3::Z)
+            }
             Lens::Orthographic { .. } => self.world_from_view.matrix3.z_axis.into(),
         }
     }

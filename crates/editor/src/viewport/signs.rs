@@ -37,7 +37,11 @@ pub fn list(stage: &mut Stage, projector: &Projector) -> Vec<Sign> {
     let sign = |node: Handle<Node>| {
         let place = scene.world_position(node)?;
         let at = projector.project(place).filter(|at| projector.rect.expand(RADIUS).contains(*at))?;
-        let look = if is_broken(&node) { (Icon::TriangleAlert, theme::ERROR) } else { theme::of_node(scene.desc(node)?) };
+        let look = if is_broken(&node) {
+            (Icon::TriangleAlert, theme::ERROR)
+        } else {
+            theme::of_node(scene.desc(node)?)
+        };
         Some(Sign { node, at, depth: projector.depth(place), look })
     };
     let nodes = usual.into_iter().filter(|node| !is_broken(node)).chain(broken.iter().copied());
@@ -49,7 +53,11 @@ pub fn list(stage: &mut Stage, projector: &Projector) -> Vec<Sign> {
 pub fn paint(signs: &[Sign], painter: &Painter, selected: &[Handle<Node>]) {
     for Sign { node, at, look: (icon, color), .. } in signs {
         let is_selected = selected.len() <= MOST_SIGNS && selected.contains(node);
-        let rim = if is_selected { Stroke::new(2.0, theme::OUTLINE) } else { Stroke::new(1.0, Color32::from_white_alpha(30)) };
+        let rim = if is_selected {
+            Stroke::new(2.0, theme::OUTLINE)
+        } else {
+            Stroke::new(1.0, Color32::from_white_alpha(30))
+        };
         painter.circle(*at, RADIUS, theme::WELL.gamma_multiply(0.78), rim);
         theme::paint_icon(painter, *at, *icon, 13.0, *color);
     }
@@ -80,7 +88,9 @@ impl Wire<'_> {
 
     /// The edges between corners whose numbers differ in one bit.
     fn cage(&mut self, corners: [Vec3; 8]) {
-        for (from, bit) in (0..8).flat_map(|from| [1, 2, 4].map(|bit| (from, bit))).filter(|(from, bit)| from & bit == 0) {
+        for (from, bit) in
+            (0..8).flat_map(|from| [1, 2, 4].map(|bit| (from, bit))).filter(|(from, bit)| from & bit == 0)
+        {
             self.line(corners[from], corners[from | bit]);
         }
     }
@@ -98,14 +108,17 @@ const SIDES: [Vec3; 4] = [Vec3::X, Vec3::Y, Vec3::NEG_X, Vec3::NEG_Y];
 /// Draws a camera's frustum out to `far` metres.
 pub fn draw_frustum(scene: &mut Scene, camera: Handle<Node>, aspect: f32, far: f32) {
     if let Some(view) = scene.view_of(camera) {
-        Wire { scene, world: view.world_from_view, color: Vec3::new(0.6, 0.4, 0.95) }.frustum(view.lens, aspect, far);
+        Wire { scene, world: view.world_from_view, color: Vec3::new(0.6, 0.4, 0.95) }
+            .frustum(view.lens, aspect, far);
     }
 }
 
 /// Draws how far the selected lights, cameras, triggers and worlds reach. `aspect` is that of the game's window.
 pub fn draw_reach(scene: &mut Scene, selected: &[Handle<Node>], projector: &Projector, aspect: f32) {
     for &node in selected.iter().rev().take(MOST_WIRES) {
-        let Some((desc, world)) = scene.desc(node).cloned().zip(scene.world_transform(node)) else { continue };
+        let Some((desc, world)) = scene.desc(node).cloned().zip(scene.world_transform(node)) else {
+            continue;
+        };
         let (place, bounds) = (Vec3::from(world.translation), scene.bounds(node));
         let size = projector.metres_a_point(place).abs() * 100.0;
         if desc.camera.is_some() {
@@ -116,7 +129,10 @@ pub fn draw_reach(scene: &mut Scene, selected: &[Handle<Node>], projector: &Proj
         match desc.light.map(|light| (light.kind, light.range, light.outer_angle.to_radians())) {
             Some((LightKind::Sun, ..)) => {
                 wire.circle(Vec3::ZERO, Vec3::Z, size * 0.25);
-                SIDES.map(|side| side * size * 0.25).into_iter().for_each(|from| wire.line(from, from + Vec3::Z * size * 1.4));
+                SIDES
+                    .map(|side| side * size * 0.25)
+                    .into_iter()
+                    .for_each(|from| wire.line(from, from + Vec3::Z * size * 1.4));
             }
             Some((LightKind::Spot, range, angle)) => {
                 let rim = Vec2::from_angle(angle) * range.unwrap_or(size * 2.0);
@@ -133,7 +149,9 @@ pub fn draw_reach(scene: &mut Scene, selected: &[Handle<Node>], projector: &Proj
         (wire.world, wire.color) = (world, Vec3::new(0.15, 0.65, 0.25));
         let bare = desc.collider.filter(|_| bounds.is_empty());
         match bare.as_deref().map(|collider| (collider.shape, collider)) {
-            Some((ColliderShape::Box, it)) => wire.cage(Bounds::new(it.center - it.size / 2.0, it.center + it.size / 2.0).corners()),
+            Some((ColliderShape::Box, it)) => {
+                wire.cage(Bounds::new(it.center - it.size / 2.0, it.center + it.size / 2.0).corners())
+            }
             Some((ColliderShape::Sphere, it)) => wire.sphere(it.center, it.radius),
             _ => {}
         }

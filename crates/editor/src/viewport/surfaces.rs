@@ -19,7 +19,8 @@ pub struct Spot {
 pub fn spot(scene: &mut Scene, ray: &Ray, ignored: &BitSet, fallback: f32) -> Spot {
     let on_surface = scene.raycast_past(*ray, f32::INFINITY, ignored);
     on_surface.map(|hit| Spot { position: hit.position, normal: hit.normal }).unwrap_or_else(|| {
-        let ground = meet_plane(ray, Vec3::ZERO, Vec3::Y).filter(|it| it.distance(ray.origin) < fallback * HORIZON);
+        let ground =
+            meet_plane(ray, Vec3::ZERO, Vec3::Y).filter(|it| it.distance(ray.origin) < fallback * HORIZON);
         Spot { position: ground.map_or(ray.at(fallback), |it| it.with_y(0.0)), normal: Vec3::Y }
     })
 }
@@ -46,6 +47,7 @@ pub fn fall(scene: &mut Scene, bounds: &Bounds, ignored: &BitSet) -> f32 {
     let (middle, half) = (Vec3::from(bounds.center()), Vec3::from(bounds.size()) / 2.0);
     let places = [(0.0, 0.0), (-0.95, -0.95), (-0.95, 0.95), (0.95, -0.95), (0.95, 0.95)];
     let rays = places.map(|(x, z)| Ray::new(middle + half * Vec3::new(x, 0.0, z), Vec3::NEG_Y));
-    let floors = rays.into_iter().filter_map(|ray| Some(scene.raycast_past(ray, f32::INFINITY, ignored)?.position.y));
+    let floors =
+        rays.into_iter().filter_map(|ray| Some(scene.raycast_past(ray, f32::INFINITY, ignored)?.position.y));
     bounds.min.y - floors.reduce(f32::max).unwrap_or(0.0)
 }

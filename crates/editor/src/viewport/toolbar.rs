@@ -1,6 +1,9 @@
 //! The row of tools above the picture, their keys, and the compass in its corner.
 
-use egui::{Align, Align2, Color32, ComboBox, DragValue, FontId, Key, KeyboardShortcut, Layout, Modifiers, Rect, Sense, Stroke, Ui, vec2};
+use egui::{
+    Align, Align2, Color32, ComboBox, DragValue, FontId, Key, KeyboardShortcut, Layout, Modifiers, Rect,
+    Sense, Stroke, Ui, vec2,
+};
 use glam::Vec3;
 use maquette_core::rotation_towards;
 use maquette_format::DebugView;
@@ -62,16 +65,25 @@ impl Viewport {
         options.is_local ^= theme::button(ui, icon, axes).on_hover_text("The gizmo's axes (X)").clicked();
         switch(ui, Icon::Magnet, "Snap (hold Ctrl)", &mut options.snaps);
         let step = match options.tool {
-            Tool::Rotate => DragValue::new(&mut options.snap.degrees).range(0.1..=180.0).speed(0.5).suffix("°"),
-            Tool::Scale => DragValue::new(&mut options.snap.scale).range(0.001..=10.0).speed(0.01).prefix("× "),
+            Tool::Rotate => {
+                DragValue::new(&mut options.snap.degrees).range(0.1..=180.0).speed(0.5).suffix("°")
+            }
+            Tool::Scale => {
+                DragValue::new(&mut options.snap.scale).range(0.001..=10.0).speed(0.01).prefix("× ")
+            }
             _ => DragValue::new(&mut options.snap.metres).range(0.001..=1000.0).speed(0.02).suffix(" m"),
         };
         ui.add(step.max_decimals(3)).on_hover_text("The step of snapping");
 
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let views = ComboBox::from_id_salt("debug view").selected_text(title_of(self.debug)).width(96.0).height(400.0);
+            let views = ComboBox::from_id_salt("debug view")
+                .selected_text(title_of(self.debug))
+                .width(96.0)
+                .height(400.0);
             let views = views.show_ui(ui, |ui| {
-                for view in DebugView::ALL.iter().map(|&view| Some(view).filter(|view| *view != DebugView::None)) {
+                for view in
+                    DebugView::ALL.iter().map(|&view| Some(view).filter(|view| *view != DebugView::None))
+                {
                     ui.selectable_value(&mut self.debug, view, title_of(view));
                 }
             });
@@ -85,7 +97,9 @@ impl Viewport {
                 }
             }
             switch(ui, Icon::PictureInPicture2, "Preview the selected camera", &mut options.shows_preview);
-            if switch(ui, Icon::Sparkles, "Animate particles and shaders", &mut self.animates) && !self.animates {
+            if switch(ui, Icon::Sparkles, "Animate particles and shaders", &mut self.animates)
+                && !self.animates
+            {
                 studio.stage.reset();
                 self.time = 0.0;
             }
@@ -100,14 +114,20 @@ impl Viewport {
     pub(super) fn compass(&mut self, ui: &mut Ui, picture: Rect) {
         let (middle, painter) = (picture.right_top() + vec2(-48.0, 48.0), ui.painter_at(picture));
         painter.circle_filled(middle, 38.0, theme::WELL.gamma_multiply(0.35));
-        let mut ends = Vec::from_iter((0..3).flat_map(|axis| [1.0, -1.0].map(|sign| (axis, Vec3::AXES[axis] * sign))));
+        let mut ends =
+            Vec::from_iter((0..3).flat_map(|axis| [1.0, -1.0].map(|sign| (axis, Vec3::AXES[axis] * sign))));
         let seen = |side: Vec3| self.eye.rotation.inverse() * side;
         ends.sort_by(|a, b| seen(b.1).z.total_cmp(&seen(a.1).z));
         let mut chosen = None;
         for (axis, side) in ends {
-            let (at, color, letter) = (middle - vec2(seen(side).x, seen(side).y) * 27.0, theme::AXES[axis], ["X", "Y", "Z"][axis]);
+            let (at, color, letter) =
+                (middle - vec2(seen(side).x, seen(side).y) * 27.0, theme::AXES[axis], ["X", "Y", "Z"][axis]);
             let name = format!("Look from {}{letter}", if side[axis] > 0.0 { "+" } else { "-" });
-            let response = ui.interact(Rect::from_center_size(at, vec2(16.0, 16.0)), egui::Id::unique(&name), Sense::click());
+            let response = ui.interact(
+                Rect::from_center_size(at, vec2(16.0, 16.0)),
+                egui::Id::unique(&name),
+                Sense::click(),
+            );
             let rim = Stroke::new(1.0, if response.hovered() { Color32::WHITE } else { color });
             if side[axis] > 0.0 {
                 painter.line_segment([middle, at], Stroke::new(2.0, color));

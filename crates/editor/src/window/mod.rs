@@ -31,7 +31,8 @@ const SHORTEST_FRAME: Duration = Duration::from_millis(6);
 
 fn no_window(cause: impl std::fmt::Display) -> Problem {
     // winit's own message holds a path on the machine that built it, before the last colon.
-    let cause = format!("cannot open a window ({})", cause.to_string().rsplit(": ").next().unwrap_or_default());
+    let cause =
+        format!("cannot open a window ({})", cause.to_string().rsplit(": ").next().unwrap_or_default());
     Problem::new(ProblemKind::Device, cause, "run the editor on a desktop")
 }
 
@@ -66,7 +67,14 @@ pub fn run(setup: Setup) -> Result<()> {
             _ = proxy.send_event(Wanted(when, asked.current_cumulative_pass_nr));
         }
     });
-    let mut main_loop = Loop { ctx, setup: Some(setup), open: None, last_frame: Instant::now(), next_frame: None, outcome: Ok(()) };
+    let mut main_loop = Loop {
+        ctx,
+        setup: Some(setup),
+        open: None,
+        last_frame: Instant::now(),
+        next_frame: None,
+        outcome: Ok(()),
+    };
     events.run_app(&mut main_loop).map_err(no_window)?;
     main_loop.outcome
 }
@@ -83,10 +91,12 @@ impl Open {
         let window = Arc::new(events.create_window(attributes).map_err(no_window)?);
 
         let (mut opener, target) = (Engine::new(), window.clone());
-        let mut canvas = maquette_window::Canvas::open(&mut opener, true, move |it| it.create_surface(target.clone()))?;
+        let mut canvas =
+            maquette_window::Canvas::open(&mut opener, true, move |it| it.create_surface(target.clone()))?;
         let gpu = opener.renderer()?.gpu().clone();
         let (scale, side) = (window.scale_factor() as f32, gpu.max_texture_side() as usize);
-        let input = egui_winit::State::new(ctx.clone(), ViewportId::ROOT, &window, Some(scale), None, Some(side));
+        let input =
+            egui_winit::State::new(ctx.clone(), ViewportId::ROOT, &window, Some(scale), None, Some(side));
         let editor = Editor::new(setup, ctx, gpu, canvas.take_bytes()?)?;
         Ok(Self { editor, canvas, input, window, title: String::new(), has_mouse: false, is_hidden: false })
     }
@@ -95,7 +105,8 @@ impl Open {
     fn hear(&mut self, event: &WindowEvent) -> bool {
         use WindowEvent::*;
         let is_key = matches!(event, KeyboardInput { .. });
-        let is_captured = self.has_mouse && matches!(event, CursorMoved { .. } | MouseInput { .. } | MouseWheel { .. });
+        let is_captured =
+            self.has_mouse && matches!(event, CursorMoved { .. } | MouseInput { .. } | MouseWheel { .. });
         if (is_captured || is_key && self.editor.viewport().has_keys())
             && !matches!(event, CursorMoved { .. })
             && let Some(play) = &mut self.editor.studio.play
@@ -115,15 +126,23 @@ impl Open {
     fn frame(&mut self, ctx: &egui::Context) -> Result<()> {
         let Self { editor, canvas, input, window, .. } = self;
         let mut raw = input.take_egui_input(window);
-        let (mut output, mut passes) = (FullOutput::default(), passes::split(take(&mut raw.events)).into_iter());
+        let (mut output, mut passes) =
+            (FullOutput::default(), passes::split(take(&mut raw.events)).into_iter());
         while let Some(events) = passes.next() {
             let show = if passes.len() == 0 { Editor::show } else { Editor::show_without_picture };
             output.append(ctx.run_ui(RawInput { events, ..raw.take() }, |ui| show(editor, ui)));
         }
         input.handle_platform_output(window, take(&mut output.platform_output));
         let mut actions = Vec::new();
-        let commands = output.viewport_output.remove(&ViewportId::ROOT).into_iter().flat_map(|it| it.commands);
-        egui_winit::process_viewport_commands(ctx, &mut ViewportInfo::default(), commands, window, &mut actions);
+        let commands =
+            output.viewport_output.remove(&ViewportId::ROOT).into_iter().flat_map(|it| it.commands);
+        egui_winit::process_viewport_commands(
+            ctx,
+            &mut ViewportInfo::default(),
+            commands,
+            window,
+            &mut actions,
+        );
         if actions.iter().any(|action| matches!(action, ActionRequested::Paste)) {
             let text = input.clipboard_text();
             input.egui_input_mut().events.extend(text.map(Event::Paste));
@@ -168,7 +187,8 @@ impl Loop {
     fn frame(&mut self, events: &ActiveEventLoop) {
         let Some(open) = self.open.as_mut().filter(|_| !events.exiting()) else { return };
         self.last_frame = Instant::now();
-        let crashed = |_| Err(Problem::invalid("the editor has crashed", "please report it, with its crash log"));
+        let crashed =
+            |_| Err(Problem::invalid("the editor has crashed", "please report it, with its crash log"));
         match panic::catch_unwind(AssertUnwindSafe(|| open.frame(&self.ctx))).unwrap_or_else(crashed) {
             Ok(()) if open.editor.studio.files.may_close() => {
                 open.editor.remember();

@@ -74,8 +74,10 @@ impl Desk {
 
     fn open(folder: Rc<TempDir>, backend: Backend) -> Self {
         let textures = Textures::default();
-        let builder = Harness::builder().with_size([1280.0, 800.0]).with_step_dt(1.0 / 60.0).with_max_steps(60);
-        let builder = builder.with_accessibility_check(false).allow_missing_glyphs().renderer(textures.clone());
+        let builder =
+            Harness::builder().with_size([1280.0, 800.0]).with_step_dt(1.0 / 60.0).with_max_steps(60);
+        let builder =
+            builder.with_accessibility_check(false).allow_missing_glyphs().renderer(textures.clone());
         let show = |ui: &mut egui::Ui, editor: &mut Option<Editor>| {
             // The harness's own margin is no part of the editor.
             let whole = egui::UiBuilder::new().max_rect(ui.ctx().content_rect());
@@ -91,7 +93,9 @@ impl Desk {
         let gpu = Gpu::open(Gpu::instance(backend), None).unwrap();
         *ui.state_mut() = Some(Editor::new(setup, &ui.ctx, gpu, FORMAT).unwrap());
         let mut desk = Self { ui, textures, backend, folder };
-        desk.wait_until(|desk| matches!(desk.studio().cooking.state(), CookState::Watching | CookState::Blocked));
+        desk.wait_until(|desk| {
+            matches!(desk.studio().cooking.state(), CookState::Watching | CookState::Blocked)
+        });
         desk
     }
 
@@ -136,7 +140,11 @@ impl Desk {
     pub fn wait_until(&mut self, mut is_met: impl FnMut(&mut Self) -> bool) {
         let started = Instant::now();
         while !is_met(self) {
-            assert!(started.elapsed() < PATIENCE, "it never happened; the log: {:#?}", self.studio().log.lines());
+            assert!(
+                started.elapsed() < PATIENCE,
+                "it never happened; the log: {:#?}",
+                self.studio().log.lines()
+            );
             thread::sleep(Duration::from_millis(10));
             self.ui.step();
         }
@@ -269,7 +277,8 @@ impl Desk {
     /// The whole interface, as it is now.
     pub fn picture(&mut self) -> Picture {
         assert_eq!(self.backend, Backend::Auto, "only `Desk::drawn` has pictures");
-        let (ctx, shapes, textures) = (self.ui.ctx.clone(), self.ui.output().shapes.clone(), self.textures.0.clone());
+        let (ctx, shapes, textures) =
+            (self.ui.ctx.clone(), self.ui.output().shapes.clone(), self.textures.0.clone());
         let pixels = ctx.content_rect().size() * ctx.pixels_per_point();
         let (studio, size) = (self.studio(), UVec2::new(pixels.x as u32, pixels.y as u32));
         let target: Target = studio.stage.engine.renderer().unwrap().new_target(size, FORMAT).unwrap();

@@ -2,6 +2,7 @@
 
 mod desk;
 mod hierarchy;
+mod panels;
 mod playing;
 mod saving;
 mod staging;

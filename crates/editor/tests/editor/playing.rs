@@ -55,10 +55,12 @@ fn it_plays_unsaved_edits_and_stop_restores_the_level() {
     desk.click_at(middle);
     desk.click("Step");
     let messages = Vec::from_iter(desk.studio().log.lines().iter().map(|line| line.message.clone()));
-    assert!(messages.contains(&Message::Printed { text: "step\t2".into(), file: "mover.luau".into(), line: 3 }));
-    let is_the_error = |message: &Message| {
-        matches!(message, Message::Problem(it) if it.file() == Some("mover.luau") && it.position() == Some((9, 0)))
-    };
+    assert!(messages.contains(&Message::Printed {
+        text: "step\t2".into(),
+        file: "mover.luau".into(),
+        line: 3
+    }));
+    let is_the_error = |message: &Message| matches!(message, Message::Problem(it) if it.file() == Some("mover.luau") && it.position() == Some((9, 0)));
     assert!(messages.iter().any(is_the_error), "{messages:?}");
 
     desk.click("Stop");
@@ -97,7 +99,9 @@ fn edits_reach_a_playing_game_and_its_keys_are_not_commands() {
 fn a_level_that_the_game_would_refuse_says_why() {
     let mut desk = Desk::new(&[(LEVEL, "[nodes.tree]\nmodel = 'tree.glb'")]);
     desk.click("Play");
-    let Message::Problem(problem) = desk.studio().log.lines().back().unwrap().message.clone() else { panic!() };
+    let Message::Problem(problem) = desk.studio().log.lines().back().unwrap().message.clone() else {
+        panic!()
+    };
     assert!(desk.studio().play.is_none() && problem.kind() == ProblemKind::NotFound);
     assert!(problem.to_string().contains("tree.glb"), "{problem}");
 }
@@ -113,7 +117,11 @@ fn pack_saves_first_and_writes_a_game() {
 
     let mut files = desk.path("dist").read_dir().unwrap().map(|file| file.unwrap().path());
     let mut engine = maquette_runtime::Engine::new();
-    engine.scene().assets().mount(files.find(|file| file.extension().is_some_and(|it| it == "bundle")).unwrap()).unwrap();
+    engine
+        .scene()
+        .assets()
+        .mount(files.find(|file| file.extension().is_some_and(|it| it == "bundle")).unwrap())
+        .unwrap();
     engine.scene().load_level("main.level.toml").unwrap();
     assert!(engine.scene().find("Packed").is_some());
 }

@@ -12,26 +12,38 @@ fn assert_in_step(desk: &mut Desk) {
     let (level, stage) = (studio.files.level(), &mut studio.stage);
     assert_eq!(stage.scene().node_count(), level.node_count());
     for id in level.ids() {
-        let (node, parent) = (stage.handle(id).unwrap(), level.parent(id).and_then(|parent| stage.handle(parent)));
+        let (node, parent) =
+            (stage.handle(id).unwrap(), level.parent(id).and_then(|parent| stage.handle(parent)));
         let (scene, wanted) = (stage.scene(), level.node_desc(id).unwrap().0);
         assert_eq!((scene.parent(node), scene.find(id)), (parent, Some(node)), "{id}");
-        assert_eq!((&scene.desc(node).unwrap().light, &scene.desc(node).unwrap().mesh), (&wanted.light, &wanted.mesh));
+        assert_eq!(
+            (&scene.desc(node).unwrap().light, &scene.desc(node).unwrap().mesh),
+            (&wanted.light, &wanted.mesh)
+        );
         assert!(scene.world_transform(node).unwrap().abs_diff_eq(level.world(id), 1e-2), "{id}");
     }
 }
 
 #[test]
 fn any_edits_leave_the_scene_as_the_document_says_and_other_nodes_alone() {
-    let mut desk = Desk::new(&[(LEVEL, "[nodes]\nstill.mesh = 'builtin:cube'\na = {}\nb = { parent = 'a' }")]);
+    let mut desk =
+        Desk::new(&[(LEVEL, "[nodes]\nstill.mesh = 'builtin:cube'\na = {}\nb = { parent = 'a' }")]);
     let (mut random, still) = (fastrand::Rng::with_seed(7), desk.studio().stage.handle("still"));
     for _ in 0..150 {
         for _ in 0..random.usize(1..5) {
             let level = desk.level();
             let ids = Vec::from_iter(level.ids().filter(|id| *id != "still").map(String::from));
-            let (one, other) = (random.choice(&ids).map_or("none", String::as_str), random.choice(&ids).map(String::as_str));
+            let (one, other) =
+                (random.choice(&ids).map_or("none", String::as_str), random.choice(&ids).map(String::as_str));
             // Some are refused, such as a node under itself.
             _ = match random.u8(..9) {
-                0 | 1 => level.add_node("n", other, &Value::Table([("mesh", "builtin:sphere".into())].into_iter().collect())).map(drop),
+                0 | 1 => level
+                    .add_node(
+                        "n",
+                        other,
+                        &Value::Table([("mesh", "builtin:sphere".into())].into_iter().collect()),
+                    )
+                    .map(drop),
                 2 => level.delete(&[one]),
                 3 | 4 => level.reparent(&[one], other.filter(|_| random.u8(..4) > 0)),
                 5 if level.has_node(one) => level.set(&["nodes", one, "position"], Vec3::splat(random.f32())),
@@ -71,7 +83,9 @@ fn broken_nodes_are_shown_and_marked_until_they_are_mended() {
     ]);
     let marked = |desk: &mut Desk| {
         let stage = &desk.studio().stage;
-        let mut ids = Vec::from_iter(stage.troubled().filter(|id| stage.severity(id) == Some(Severity::Error)).map(String::from));
+        let mut ids = Vec::from_iter(
+            stage.troubled().filter(|id| stage.severity(id) == Some(Severity::Error)).map(String::from),
+        );
         ids.retain(|id| id != "hen" && id != "egg");
         ids.sort();
         ids
@@ -95,7 +109,11 @@ fn broken_nodes_are_shown_and_marked_until_they_are_mended() {
     desk.level().add_node("x", None, &Value::Table(Default::default())).unwrap();
     desk.level().set(&["nodes", "orphan", "parent"], "fine").unwrap();
     desk.wait_until(|desk| marked(desk) == ["garbled", "wrong"]);
-    assert_eq!(desk.studio().stage.scene().children(lost).count(), 2, "its child, and now its model's object");
+    assert_eq!(
+        desk.studio().stage.scene().children(lost).count(),
+        2,
+        "its child, and now its model's object"
+    );
 }
 
 #[test]

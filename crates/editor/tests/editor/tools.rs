@@ -78,7 +78,8 @@ fn clicks_and_boxes_select() {
     desk.click_at(board);
     assert_eq!(desk.studio().selection.part(), Some("board"));
 
-    let around = egui::Rect::from_points(&[BOX, Vec3::new(-3.0, 0.5, 1.0)].map(|it| desk.on_screen(it))).expand(40.0);
+    let around =
+        egui::Rect::from_points(&[BOX, Vec3::new(-3.0, 0.5, 1.0)].map(|it| desk.on_screen(it))).expand(40.0);
     desk.drag(around.min, around.max);
     assert_eq!(desk.selected(), ["table", "box"], "the floor is under the box, and mostly outside it");
     assert_eq!(desk.level().text(), YARD);
@@ -115,7 +116,8 @@ fn many_nodes_turn_and_scale_about_their_middle_whatever_their_parents() {
     desk.select(&["box", "ball"]);
     let before = ["box", "ball"].map(|id| world(&mut desk, id));
     let middle = Vec3::from(before[0].translation + before[1].translation) / 2.0;
-    let about_middle = |change: Affine3A| Affine3A::from_translation(middle) * change * Affine3A::from_translation(-middle);
+    let about_middle =
+        |change: Affine3A| Affine3A::from_translation(middle) * change * Affine3A::from_translation(-middle);
     let check = |desk: &mut Desk, change: Affine3A| {
         for (id, before) in ["box", "ball"].into_iter().zip(before) {
             assert!(world(desk, id).abs_diff_eq(about_middle(change) * before, 0.01), "{id}");
@@ -156,7 +158,10 @@ fn local_axes_are_the_nodes_and_a_part_moves_by_an_override() {
     desk.settle();
     let grip = on_gizmo(&mut desk, Vec3::new(2.0, 1.5, -3.0), Vec3::Y, 0.8);
     drag_between(&mut desk, grip, grip + Vec3::Y * 0.5);
-    assert_eq!(desk.level().get(&["nodes", "sign", "overrides", "board", "position"]), Some(&[0, 2, 0].into()));
+    assert_eq!(
+        desk.level().get(&["nodes", "sign", "overrides", "board", "position"]),
+        Some(&[0, 2, 0].into())
+    );
     assert_eq!(place(&mut desk, "sign"), Vec3::new(2.0, 0.0, -3.0));
 }
 
@@ -196,11 +201,25 @@ fn things_come_to_rest_on_surfaces() {
 #[test]
 fn every_node_of_the_add_menu_is_sound() {
     let mut desk = yard();
-    let rows = ["Empty", "Cube", "Sphere", "Plane", "Point light", "Spot light", "Sun", "Camera", "Particles", "Trigger"];
+    let rows = [
+        "Empty",
+        "Cube",
+        "Sphere",
+        "Plane",
+        "Point light",
+        "Spot light",
+        "Sun",
+        "Camera",
+        "Particles",
+        "Trigger",
+    ];
     for row in rows.into_iter().chain(["HUD text", "HUD button"]) {
         desk.menu("Add", row);
         let id = desk.selected().remove(0);
-        assert_eq!((desk.level().label(&id).to_owned(), desk.studio().stage.problems(&id)), (row.into(), &[][..]));
+        assert_eq!(
+            (desk.level().label(&id).to_owned(), desk.studio().stage.problems(&id)),
+            (row.into(), &[][..])
+        );
     }
     desk.press(Modifiers::COMMAND, Key::S);
     assert_eq!(desk.studio().project.check().unwrap().problems, []);

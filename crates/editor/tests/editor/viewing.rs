@@ -37,7 +37,8 @@ fn it_opens_on_the_picture_that_the_game_draws() {
     let level = "[nodes]\neye = { position = [2, 2, -4], rotation = [20, -25, 8], camera = { fov = 45 } }\n\
                  box.mesh = 'builtin:cube'\nfloor = { mesh = 'builtin:plane', scale = 9, position = [0, -0.5, 0] }\n\
                  score.text = { value = 'Score', size = 40 }";
-    let mut desk = Desk::drawn(&[("maquette.toml", "start = 'b.level.toml'"), ("assets/b.level.toml", level)]);
+    let mut desk =
+        Desk::drawn(&[("maquette.toml", "start = 'b.level.toml'"), ("assets/b.level.toml", level)]);
     desk.click("Grid (G)");
     let (ours, rect) = (desk.picture(), desk.editor().viewport().projector().rect);
 
@@ -62,7 +63,8 @@ fn the_grid_is_hidden_by_surfaces_and_the_outline_follows_the_shape() {
     desk.click("Select (Q)");
     let plain = desk.picture();
     // The Z axis runs under the cube, and up the middle of the picture.
-    let [before, behind] = [Vec3::new(0.0, 0.0, -3.0), Vec3::new(0.0, 0.0, 9.0)].map(|point| desk.on_screen(point));
+    let [before, behind] =
+        [Vec3::new(0.0, 0.0, -3.0), Vec3::new(0.0, 0.0, 9.0)].map(|point| desk.on_screen(point));
     let bluest = (-2..=2).map(|x| color_at(&plain, before + vec2(x as f32, 0.0))[2]).max().unwrap();
     assert!(bluest > 120, "{bluest}");
     assert!((-2..=2).all(|x| color_at(&plain, behind + vec2(x as f32, 0.0)) == [255, 0, 0]));
@@ -70,10 +72,19 @@ fn the_grid_is_hidden_by_surfaces_and_the_outline_follows_the_shape() {
     desk.select(&["red", "glass"]);
     let outlined = desk.picture();
     desk.snap("outline");
-    let is_outline = |at: Pos2| color_at(&outlined, at).iter().zip(theme::OUTLINE.to_array()).all(|(a, b)| a.abs_diff(b) < 16);
+    let is_outline = |at: Pos2| {
+        color_at(&outlined, at).iter().zip(theme::OUTLINE.to_array()).all(|(a, b)| a.abs_diff(b) < 16)
+    };
     let edge = desk.on_screen(Vec3::new(-1.0, 1.3, -1.0));
-    assert!(is_outline(edge + vec2(1.0, 0.0)) && !is_outline(edge + vec2(5.0, 0.0)) && !is_outline(edge - vec2(2.0, 0.0)));
-    let (ball, radius) = (desk.on_screen(Vec3::new(3.0, 1.0, 0.0)), 0.5 / desk.editor().viewport().projector().metres_a_point(Vec3::Y));
+    assert!(
+        is_outline(edge + vec2(1.0, 0.0))
+            && !is_outline(edge + vec2(5.0, 0.0))
+            && !is_outline(edge - vec2(2.0, 0.0))
+    );
+    let (ball, radius) = (
+        desk.on_screen(Vec3::new(3.0, 1.0, 0.0)),
+        0.5 / desk.editor().viewport().projector().metres_a_point(Vec3::Y),
+    );
     assert!((-4..=4).any(|y| is_outline(ball + vec2(0.0, radius + y as f32))), "a blended mesh has one too");
     assert!(!is_outline(ball + vec2(radius, radius)), "it is round, and not the box's");
 
@@ -92,7 +103,9 @@ fn the_grid_is_hidden_by_surfaces_and_the_outline_follows_the_shape() {
 
 #[test]
 fn a_selected_camera_is_previewed_and_can_cull_for_the_view() {
-    let level = format!("{FLAT}side = {{ position = [0, 0.9, 6], rotation = [0, 180, 0], camera = {{ fov = 5, priority = -1 }} }}");
+    let level = format!(
+        "{FLAT}side = {{ position = [0, 0.9, 6], rotation = [0, 180, 0], camera = {{ fov = 5, priority = -1 }} }}"
+    );
     let mut desk = Desk::drawn(&[(LEVEL, &level)]);
     let corner = desk.editor().viewport().projector().rect.max - vec2(60.0, 40.0);
     assert_ne!(color_at(&desk.picture(), corner), [0, 255, 0]);
@@ -125,7 +138,10 @@ fn orbit_pan_zoom_fly_and_focus() {
     drag(&mut desk, PointerButton::Middle, vec2(100.0, 0.0));
     let orbited = eye_position(&mut desk);
     assert!(orbited.x > start.x + 0.3, "the world turns with the hand, so the eye goes to the left");
-    assert!((orbited.distance(ball) - start.distance(ball)).abs() < 1e-3 && desk.on_screen(ball).distance(middle) < 0.5);
+    assert!(
+        (orbited.distance(ball) - start.distance(ball)).abs() < 1e-3
+            && desk.on_screen(ball).distance(middle) < 0.5
+    );
 
     let (unit, delta, modifiers) = (MouseWheelUnit::Point, vec2(0.0, 200.0), Modifiers::NONE);
     desk.ui.event(Event::MouseWheel { unit, delta, modifiers, phase: TouchPhase::Move });
@@ -135,9 +151,13 @@ fn orbit_pan_zoom_fly_and_focus() {
     desk.hold(Modifiers::SHIFT);
     drag(&mut desk, PointerButton::Middle, vec2(-60.0, 40.0));
     desk.hold(Modifiers::NONE);
-    assert!(desk.on_screen(ball).distance(middle + vec2(-60.0, 40.0)) < 1.0, "the pivot stays under the hand");
+    assert!(
+        desk.on_screen(ball).distance(middle + vec2(-60.0, 40.0)) < 1.0,
+        "the pivot stays under the hand"
+    );
 
-    let (before, forward) = (eye_position(&mut desk), desk.editor().viewport().projector().world_from_view.z_axis);
+    let (before, forward) =
+        (eye_position(&mut desk), desk.editor().viewport().projector().world_from_view.z_axis);
     desk.button(from, PointerButton::Secondary, true);
     desk.ui.key_down(Key::W);
     desk.ui.run_steps(30);
