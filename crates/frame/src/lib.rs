@@ -123,6 +123,25 @@ pub struct LineEnd {
     pub color: Vec3,
 }
 
+/// How far a level has come, which decides whether a frame may stall to build pipelines.
+#[derive(Clone, Copy, PartialEq, Default)]
+pub enum Phase {
+    /// Nobody is playing, so it builds those that suit it best.
+    #[default]
+    Still,
+    /// A level's first frame in motion, which also builds all that later ones may need.
+    Starting,
+    Playing,
+}
+
+/// What a level may come to show, for the frame that starts it.
+#[derive(Default)]
+pub struct Foreseen {
+    pub batches: Vec<Batch>,
+    pub effects: Vec<PostEffect>,
+    pub lights: Vec<Light>,
+}
+
 #[derive(Default)]
 pub struct FrameData {
     /// By the slot of a node.
@@ -144,6 +163,8 @@ pub struct FrameData {
     pub placed_worlds: BTreeMap<u32, PlacedWorld>,
     /// Whether the next picture must have every chunk of the worlds, however long meshing them takes.
     pub wants_everything: bool,
+    pub phase: Phase,
+    pub foreseen: Foreseen,
 
     /// In order of instance.
     pub emitters: Vec<ShownEmitter>,

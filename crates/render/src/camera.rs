@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use glam::{UVec2, Vec3};
 use maquette_format::{Antialias, Environment, Result, Tonemap};
-use maquette_frame::{Aids, FrameData, View};
+use maquette_frame::{Aids, FrameData, Phase, View};
 
 use crate::{
     Gpu,
@@ -25,12 +26,17 @@ pub struct CameraRenderer {
     pub tables: Tables,
     /// Held for a frame, so that they stay cached.
     pub post_textures: Vec<Arc<wgpu::BindGroup>>,
+    pub lights: Lights,
     lists: DrawLists,
-    lights: Lights,
     occlusion: Occlusion,
     views: Vec<ViewUniform>,
     shadow_draws: Vec<Draws>,
+    /// The kinds of picture that have pipelines of their own.
+    tailored: HashSet<Variant>,
 }
+
+/// The features, whether there is a sky, the occlusion's step, and the format that is first drawn to.
+type Variant = (Features, bool, u32, wgpu::TextureFormat);
 
 /// The targets of the passes that finish a picture: two in turn, and the output for the last.
 struct Chain<'a> {
@@ -61,6 +67,7 @@ impl CameraRenderer {
             occlusion: Occlusion::default(),
             views: Vec::new(),
             shadow_draws: Vec::new(),
+            tailored: HashSet::default(),
         })
     }
 
@@ -76,9 +83,24 @@ impl CameraRenderer {
         let size = settings::scaled(output.size, environment.render_scale, frame.gpu.max_texture_side());
         let camera = Camera { view, aspect: output.size.x as f32 / output.size.y as f32, size, environment };
 
+        let is_debug = debug::case(environment.debug).is_some();
+        let post = if is_debug { &[][..] } else { &view.post };
+        let antialias = environment.antialias == Antialias::Fxaa && !is_debug;
+        let passes_left = 1 + post.len() + usize::from(antialias) + usize::from(size != output.size);
+        let format = if post.is_empty() && output.format != HDR { DISPLAY } else { HDR };
+        let mut chain = Chain { passes_left, output, size, format };
+
         let started = frame.caches.timer.start();
         let mut scene = self.lights.plan(data, &camera);
         self.describe_finish(&camera, &mut scene);
+        let first_format = if passes_left == 1 { output.format } else { format };
+        let variant =
+            (Features(scene.features), environment.background.is_none(), scene.ssao_step, first_format);
+        if data.phase != Phase::Playing && !is_debug {
+            self.tailored.insert(variant);
+        } else if !self.tailored.contains(&variant) {
+            scene.features = variant.0.without(&[Features::TONEMAP_AT_ONCE]).with(Features::ANY, true).0;
+        }
         frame.caches.timer.spent("bin lights", started);
         let ([deferred, forward], outlined) = self.plan_draws(frame, data, (&camera, aids), &scene)?;
 
@@ -89,13 +111,7 @@ impl CameraRenderer {
         }
         let occlusion = ssao::record(frame, &scene, &gbuffer);
 
-        let (features, is_debug) = (Features(scene.features), debug::case(environment.debug).is_some());
-        let post = if is_debug { &[][..] } else { &view.post };
-        let antialias = environment.antialias == Antialias::Fxaa && !is_debug;
-        let passes_left = 1 + post.len() + usize::from(antialias) + usize::from(size != output.size);
-        let format = if post.is_empty() && output.format != HDR { DISPLAY } else { HDR };
-        let mut chain = Chain { passes_left, output, size, format };
-
+        let features = Features(scene.features);
         let mut picture = chain.next(frame);
         if is_debug {
             debug::record(frame, features, &gbuffer, occlusion.as_ref(), &picture);

@@ -1,6 +1,9 @@
 //! Opening the device, and hearing of its errors.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    sync::{Arc, Mutex, PoisonError},
+};
 
 use maquette_format::{Problem, ProblemKind, Result};
 
@@ -96,11 +99,13 @@ impl Gpu {
             ),
         }));
         gpu.device.set_device_lost_callback(move |_, message| {
-            note(
-                &losses,
-                format!("the GPU stopped responding ({message})"),
+            let (cause, fix) = (
+                format!("the GPU stopped responding. {message}"),
                 "start again; if it recurs, update the driver",
             );
+            // In place of any refusal that the loss has caused already.
+            *losses.lock().unwrap_or_else(PoisonError::into_inner) =
+                Some(Problem::new(ProblemKind::Device, cause.trim_end_matches(['.', ' ']), fix));
         });
         Ok(gpu)
     }
@@ -112,8 +117,11 @@ impl Gpu {
 
     /// Blocks until everything submitted has been carried out.
     pub fn wait(&self) -> Result<()> {
-        let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
         self.check()?;
+        // wgpu panics if the device is lost meanwhile.
+        let waited = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely())));
+        self.check()?;
+        let waited = waited.unwrap_or_else(|panic| resume_unwind(panic));
         waited.map(drop).map_err(|error| {
             Problem::new(ProblemKind::Device, format!("the GPU did not finish: {error}"), "start again")
         })

@@ -8,6 +8,7 @@ mod lights;
 mod occlusion;
 mod particles;
 mod passes;
+mod preparing;
 mod readback;
 mod recorder;
 mod resources;
@@ -18,12 +19,14 @@ mod timer;
 mod uniforms;
 mod voxels;
 
+use std::mem::take;
+
 use camera::CameraRenderer;
 use glam::UVec2;
 pub use gpu::{Backend, Gpu};
 pub use layouts::{DEPTH, DISPLAY, GBUFFER, HDR};
 use maquette_format::{DebugView, Problem, ProblemKind, Result};
-use maquette_frame::{Aids, FrameData, View};
+use maquette_frame::{Aids, FrameData, Phase, View};
 pub use passes::pick::{PickAnswer, Picked};
 use passes::{lines::Lines, overlay::Overlay, pick::Picker};
 use recorder::{Caches, Recorder};
@@ -120,13 +123,18 @@ impl Renderer {
         picks: (&[UVec2], u64),
         output: &Target,
     ) -> Result<Stats> {
-        self.check_size(output.size)?;
+        self.gpu.check().and_then(|()| self.check_size(output.size))?;
         let environment = settings::effective(&data.environment);
         self.caches.timer.begin_frame(&self.gpu, environment.overlay);
         let mut frame = Recorder::new(&self.gpu, &self.layouts, &mut self.caches);
 
-        let needs_shadows = data.lights.iter().any(|placed| placed.light.shadows);
+        let is_starting = data.phase == Phase::Starting;
+        let needs_shadows = is_starting || data.lights.iter().any(|placed| placed.light.shadows);
         self.camera.batches.sync(&self.gpu, &self.layouts, data, needs_shadows);
+        if is_starting {
+            preparing::build_spares(&mut frame, &mut self.hud, output.format);
+            preparing::build_foreseen(&frame, &mut self.camera, take(&mut data.foreseen), output.format);
+        }
         self.camera.post_textures.clear();
         let drawn = self.camera.tables.sync(&mut frame, data).and_then(|()| {
             self.camera.batches.sync_worlds(&mut frame, data, view.world_from_view.translation)?;

@@ -162,10 +162,10 @@ impl<'a> Recorder<'a> {
         features: Features,
         format: TextureFormat,
     ) -> wgpu::RenderPipeline {
+        let features = if features.has(Features::ANY) { Features::ANY } else { features };
         let build = || {
             let lights = if program.uses_lights { shaders::LIGHTS } else { "" };
-            let shared =
-                [&Features::wgsl(Some(features)), shaders::VIEW, shaders::SAMPLE, shaders::SCREEN, lights];
+            let shared = [&features.wgsl(), shaders::VIEW, shaders::SAMPLE, shaders::SCREEN, lights];
             let source = wgpu::ShaderSource::Wgsl([&shared, program.sources].concat().join("\n").into());
             let module = self
                 .gpu

@@ -130,6 +130,9 @@ features! {
 }
 
 impl Features {
+    /// Asks for the general pipeline, which reads the features while it draws and so serves any.
+    pub const ANY: Self = Self(1 << 31);
+
     #[must_use]
     pub fn with(self, feature: Self, on: bool) -> Self {
         Self(self.0 | if on { feature.0 } else { 0 })
@@ -139,20 +142,24 @@ impl Features {
         self.0 & feature.0 != 0
     }
 
+    fn mask(features: &[Self]) -> u32 {
+        features.iter().fold(0, |mask, feature| mask | feature.0)
+    }
+
     /// Only those that a pass looks at, so that changing the others does not compile it again.
     #[must_use]
     pub fn only(self, features: &[Self]) -> Self {
-        Self(self.0 & features.iter().fold(0, |mask, feature| mask | feature.0))
+        Self(self.0 & (Self::mask(features) | Self::ANY.0))
     }
 
     #[must_use]
     pub fn without(self, features: &[Self]) -> Self {
-        Self(self.0 ^ self.only(features).0)
+        Self(self.0 & !Self::mask(features))
     }
 
-    /// WGSL for `maq_uses`: fixed to `features`, or read while drawing where one pipeline must serve any.
-    pub fn wgsl(features: Option<Self>) -> String {
-        let bits = features.map_or("maq_scene.features".into(), |features| format!("{}u", features.0));
+    /// WGSL for `maq_uses`.
+    pub fn wgsl(self) -> String {
+        let bits = if self.has(Self::ANY) { "maq_scene.features".into() } else { format!("{}u", self.0) };
         let uses = format!("fn maq_uses(feature: u32) -> bool {{ return ({bits} & feature) != 0u; }}\n");
         Self::NAMED.iter().fold(uses, |mut text, (name, feature)| {
             let _ = writeln!(text, "const MAQ_{name} = {}u;", feature.0);

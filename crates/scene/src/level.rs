@@ -28,6 +28,7 @@ impl Scene {
         old_roots.into_iter().for_each(|root| _ = self.despawn(root));
         self.set_environment(written.environment.clone())?;
         self.keep_level(LoadedLevel { asset, written, members });
+        self.rehearsal.is_done = false;
         Ok(())
     }
 
@@ -62,7 +63,7 @@ impl Scene {
 
     /// Removes every node.
     pub fn clear(&mut self) {
-        self.level = None;
+        (self.level, self.rehearsal) = Default::default();
         self.roots().into_iter().for_each(|root| _ = self.despawn(root));
     }
 

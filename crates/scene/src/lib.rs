@@ -24,6 +24,7 @@ mod particles;
 mod placement;
 mod properties;
 mod rays;
+mod rehearsal;
 mod reload;
 mod tracking;
 mod tree;
@@ -84,6 +85,7 @@ pub struct Scene {
     /// How many nodes are objects inside models.
     part_count: usize,
     level: Option<level::LoadedLevel>,
+    rehearsal: rehearsal::Rehearsal,
     sky: Option<Asset<Sky>>,
     tweens: tweens::Tweens,
     watches: Vec<watch::Watch>,

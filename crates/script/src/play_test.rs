@@ -26,6 +26,11 @@ pub trait Rig {
 
     /// Begins to play a recording.
     fn replay(&self, engine: &mut Engine, path: &str) -> Result<()>;
+
+    /// Stands in for the frame that a window would draw after a tick.
+    fn show(&self, engine: &mut Engine) -> Result<()> {
+        engine.answer_picks()
+    }
 }
 
 /// What the library `test` shares with the runner.
@@ -91,7 +96,7 @@ impl PlayTest {
                         .in_file(&owner.file));
                 }
                 engine.tick();
-                engine.answer_picks()?;
+                self.session.rig.show(engine)?;
                 self.check(engine)?;
             }
         }

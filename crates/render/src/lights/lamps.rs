@@ -82,22 +82,27 @@ fn row(placed: &PlacedLight, range: f32, eye: Vec3) -> LampRow {
     LampRow { position: placed.position - eye, reach, color: strength(light), shadow: 0.0, cone }
 }
 
+pub fn with_needs_of(features: Features, light: &Light) -> Features {
+    let is_lamp = light.kind != LightKind::Sun;
+    features
+        .with(Features::LAMPS, is_lamp)
+        .with(Features::SPOTS, light.kind == LightKind::Spot)
+        .with(Features::LAMP_SHADOWS, is_lamp && light.shadows)
+}
+
 impl Lamps {
-    /// Returns the features that the scene's lamps need, whether they are in view or not.
-    pub fn gather(&mut self, data: &mut FrameData, camera: &Camera) -> Features {
+    /// Returns `features` with those that the scene's lamps need, whether they are in view or not.
+    pub fn gather(&mut self, data: &mut FrameData, camera: &Camera, mut features: Features) -> Features {
         let (world_from_view, environment) = (&camera.view.world_from_view, camera.environment);
         let (eye, view_from_relative) =
             (Vec3::from(world_from_view.translation), world_from_view.matrix3.transpose());
         let frustum = camera.view.lens.frustum(world_from_view, camera.aspect);
-        let mut features = Features::default();
         self.list.clear();
         for (index, PlacedLight { light, position, direction }) in data.lights.iter().enumerate() {
             if light.kind == LightKind::Sun {
                 continue;
             }
-            features =
-                features.with(Features::LAMPS, true).with(Features::SPOTS, light.kind == LightKind::Spot);
-            features = features.with(Features::LAMP_SHADOWS, light.shadows);
+            features = with_needs_of(features, light);
             let (range, power) =
                 (range_of(light, environment.exposure), luminance(light.color) * light.intensity);
             let (along, radius) = bounding_sphere(light, range);

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use bytemuck::Zeroable;
 use glam::{Mat4, UVec2, UVec3, UVec4, Vec4};
 use maquette_core::{Frustum, color::luminance};
-use maquette_format::{Environment, LightKind, Problem, ProblemKind, Quality, Result, Sky};
+use maquette_format::{Environment, Light, LightKind, Problem, ProblemKind, Quality, Result, Sky};
 use maquette_frame::{FrameData, PlacedLight, View};
 use wgpu::{BindingResource, TextureView};
 
@@ -58,6 +58,8 @@ pub struct Lights {
     /// The size of the cascades with their number, and the side of the atlas, where they are in use.
     cascade_size: Option<UVec3>,
     atlas_side: Option<u32>,
+    /// What the level's lamps need, those that are hidden, gone or yet to come too.
+    lamp_features: Features,
     lamps: lamps::Lamps,
     clusters: clusters::Clusters,
     faces: Vec<atlas::Face>,
@@ -90,6 +92,7 @@ impl Lights {
             shadow_views: Vec::new(),
             cascade_size: None,
             atlas_side: None,
+            lamp_features: Features::default(),
             lamps: Default::default(),
             clusters: Default::default(),
             faces: Vec::new(),
@@ -107,6 +110,10 @@ impl Lights {
         }
     }
 
+    pub fn foresee(&mut self, lights: &[Light]) {
+        self.lamp_features = lights.iter().fold(Features::default(), lamps::with_needs_of);
+    }
+
     /// Chooses the lights and shadow views for a camera, and fills in what shaders need to know of them.
     /// Features follow the scene and not the view, so that turning round compiles nothing.
     pub fn plan(&mut self, data: &mut FrameData, camera: &Camera) -> SceneUniform {
@@ -115,7 +122,7 @@ impl Lights {
         sky::describe(data.sky.as_deref(), environment, &mut scene);
         let casts = self.plan_suns(data, camera, &mut scene);
 
-        let kinds = self.lamps.gather(data, camera);
+        let kinds = self.lamps.gather(data, camera, self.lamp_features);
         self.atlas_side = atlas::plan(&mut self.lamps, data, camera, &mut self.faces, &mut self.shadow_views);
         let first_mask = lamps::texel_of(self.lamps.list.len()) + atlas::FACE_TEXELS * self.faces.len();
         self.clusters.build(self.lamps.spheres(), camera, first_mask, &mut scene);

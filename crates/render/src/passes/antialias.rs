@@ -6,7 +6,7 @@ use crate::{
     uniforms::Features,
 };
 
-const PROGRAM: Program = Program::new("antialias", &[include_str!("antialias.wgsl")]);
+pub const PROGRAM: Program = Program::new("antialias", &[include_str!("antialias.wgsl")]);
 
 pub fn record(frame: &mut Recorder, picture: &Target, target: &Target) {
     frame.fullscreen(

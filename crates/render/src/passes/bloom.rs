@@ -14,9 +14,9 @@ const MOST_LEVELS: usize = 8;
 const SMALLEST: u32 = 8;
 
 const SOURCES: &[&str] = &[include_str!("bloom.wgsl")];
-const EXTRACT: Program = Program::new("bloom_extract", SOURCES);
-const SHRINK: Program = Program::new("bloom_shrink", SOURCES);
-const SPREAD: Program = Program {
+pub const EXTRACT: Program = Program::new("bloom_extract", SOURCES);
+pub const SHRINK: Program = Program::new("bloom_shrink", SOURCES);
+pub const SPREAD: Program = Program {
     adjust: |recipe| {
         let add =
             wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };

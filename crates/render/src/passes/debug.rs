@@ -28,5 +28,11 @@ pub fn record(
     target: &Target,
 ) {
     let inputs = Inputs { extra: occlusion, ..gbuffer.inputs() };
-    frame.fullscreen("debug", &PROGRAM, features.only(&[Features::SSAO]), inputs, target);
+    frame.fullscreen(
+        "debug",
+        &PROGRAM,
+        features.only(&[Features::SSAO]).without(&[Features::ANY]),
+        inputs,
+        target,
+    );
 }

@@ -18,7 +18,7 @@ use crate::{
     uniforms::Features,
 };
 
-/// Made for the first frame that has a HUD.
+/// Made when a level starts, or for the first frame that has a HUD.
 pub struct HudPass {
     quads: GrowingBuffer,
     /// The quads, each followed by the picture's size.
@@ -31,7 +31,7 @@ pub struct HudPass {
 }
 
 fn build_pipeline(frame: &Recorder, format: TextureFormat) -> wgpu::RenderPipeline {
-    let features = Features::wgsl(Some(Features::default()));
+    let features = Features::default().wgsl();
     let source = [&features, shaders::VIEW, shaders::SCREEN, include_str!("hud.wgsl")].join("\n");
     let source = wgpu::ShaderSource::Wgsl(source.into());
     let module =
@@ -97,7 +97,7 @@ pub fn record(
 }
 
 impl HudPass {
-    fn new(gpu: &Gpu) -> Self {
+    pub fn new(gpu: &Gpu) -> Self {
         Self {
             quads: GrowingBuffer::new(gpu, "HUD quads", wgpu::BufferUsages::VERTEX),
             staged: Vec::new(),
@@ -112,7 +112,7 @@ impl HudPass {
         self.pipelines.len()
     }
 
-    fn pipeline(&mut self, frame: &Recorder, format: TextureFormat) -> wgpu::RenderPipeline {
+    pub fn pipeline(&mut self, frame: &Recorder, format: TextureFormat) -> wgpu::RenderPipeline {
         let at = self.pipelines.iter().position(|(built_for, _)| *built_for == format).unwrap_or_else(|| {
             self.pipelines.push((format, build_pipeline(frame, format)));
             self.pipelines.len() - 1

@@ -16,12 +16,12 @@ use crate::{
 };
 
 const SOURCES: &[&str] = &[tonemap::CURVES, ssao::BLUR, include_str!("lighting.wgsl")];
-const SURFACES: Program = Program {
+pub const SURFACES: Program = Program {
     uses_lights: true,
     adjust: |recipe| recipe.depth = Some(depth_state(DEPTH, CompareFunction::Less, false)),
     ..Program::new("light_surfaces", SOURCES)
 };
-const SKY: Program = Program {
+pub const SKY: Program = Program {
     uses_lights: true,
     adjust: |recipe| recipe.depth = Some(depth_state(DEPTH, CompareFunction::Equal, false)),
     ..Program::new("draw_sky", SOURCES)

@@ -18,7 +18,7 @@ const FRUSTUM_COLOR: Vec3 = Vec3::new(1.0, 0.8, 0.1);
 /// Metres at which a perspective frustum, which has no end, is drawn to end.
 const FRUSTUM_LENGTH: f32 = 10.0;
 
-const PROGRAM: Program = Program {
+pub const PROGRAM: Program = Program {
     adjust: |recipe| {
         const ATTRIBUTES: &[wgpu::VertexAttribute] =
             &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3];

@@ -15,7 +15,7 @@ use crate::{
     uniforms::Features,
 };
 
-const PROGRAM: Program = Program::new("pick", &[include_str!("pick.wgsl")]);
+pub const PROGRAM: Program = Program::new("pick", &[include_str!("pick.wgsl")]);
 /// Picks in one pass; a power of two, so that the row of answers has few sizes.
 const ROW: usize = 256;
 
@@ -96,8 +96,9 @@ impl Picker {
     /// The answers that have arrived, in the order in which they were asked for.
     pub fn take_answers(&mut self, gpu: &Gpu) -> Vec<PickAnswer> {
         if !self.in_flight.is_empty() {
-            // Otherwise they would arrive only with the next frame, and a paused game draws none.
-            _ = gpu.device.poll(wgpu::PollType::Poll);
+            // Otherwise they would arrive only with the next frame, and a paused game draws none. A poll would
+            // panic on a lost device.
+            gpu.queue.submit([]);
         }
         let mut answers = Vec::new();
         while let Some(bytes) = self.in_flight.front().and_then(|front| front.readback.bytes()) {

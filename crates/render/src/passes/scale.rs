@@ -6,7 +6,7 @@ use crate::{
     uniforms::Features,
 };
 
-const PROGRAM: Program = Program::new("scale", &[include_str!("scale.wgsl")]);
+pub const PROGRAM: Program = Program::new("scale", &[include_str!("scale.wgsl")]);
 
 pub fn record(frame: &mut Recorder, picture: &Target, target: &Target) {
     frame.fullscreen(

@@ -16,11 +16,11 @@ use crate::{
 pub const BLUR: &str = include_str!("ssao_blur.wgsl");
 const SOURCES: &[&str] = &[include_str!("ssao.wgsl")];
 /// At full resolution the depth test skips the sky.
-const FULL: Program = Program {
+pub const FULL: Program = Program {
     adjust: |recipe| recipe.depth = Some(depth_state(DEPTH, wgpu::CompareFunction::Less, false)),
     ..Program::new("occlude_surfaces", SOURCES)
 };
-const HALF: Program = Program::new("occlude_halved", SOURCES);
+pub const HALF: Program = Program::new("occlude_halved", SOURCES);
 /// Its depth is far from any surface's, so the blur leaves it out.
 const SKY: wgpu::Color = wgpu::Color { r: 0.0, g: 0.0, b: 1e4, a: 0.0 };
 

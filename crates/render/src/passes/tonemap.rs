@@ -7,7 +7,7 @@ use crate::{
 };
 
 pub const CURVES: &str = include_str!("tone_curves.wgsl");
-const PROGRAM: Program = Program::new("tonemap", &[CURVES, include_str!("tonemap.wgsl")]);
+pub const PROGRAM: Program = Program::new("tonemap", &[CURVES, include_str!("tonemap.wgsl")]);
 
 pub fn record(
     frame: &mut Recorder,

@@ -120,7 +120,7 @@ impl Batches {
         Ok(())
     }
 
-    fn make(
+    pub fn make(
         &mut self,
         gpu: &Gpu,
         layouts: &Layouts,

@@ -1,6 +1,7 @@
 //! Buffers that grow to fit, and the way that bytes get into them.
 
 use maquette_format::{Problem, ProblemKind, Result};
+use wgpu::BufferSize;
 
 use crate::Gpu;
 
@@ -15,10 +16,23 @@ impl Uploader {
         Self(wgpu::util::StagingBelt::new(gpu.device.clone(), Self::CHUNK as u64))
     }
 
+    /// Nothing for no bytes, or on a lost device, which the frame's end reports.
+    fn stage(&mut self, bytes: &[u8], alignment: u64) -> Option<wgpu::BufferSlice<'_>> {
+        let staging = self.0.allocate(BufferSize::new(bytes.len() as u64)?, BufferSize::new(alignment)?);
+        staging.get_mapped_range_mut().ok()?.copy_from_slice(bytes);
+        Some(staging)
+    }
+
     pub fn write(&mut self, encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer, bytes: &[u8]) {
         for (offset, bytes) in (0..).step_by(Self::CHUNK).zip(bytes.chunks(Self::CHUNK)) {
-            let size = wgpu::BufferSize::new(bytes.len() as u64).expect("chunks are not empty");
-            self.0.write_buffer(encoder, buffer, offset, size).copy_from_slice(bytes);
+            let Some(staging) = self.stage(bytes, wgpu::COPY_BUFFER_ALIGNMENT) else { return };
+            encoder.copy_buffer_to_buffer(
+                staging.buffer(),
+                staging.offset(),
+                buffer,
+                offset,
+                bytes.len() as u64,
+            );
         }
     }
 
@@ -30,13 +44,8 @@ impl Uploader {
         [x, y]: [u32; 2],
         texels: &[[u32; 4]],
     ) {
-        // Direct3D copies to textures only from offsets that are multiples of this.
-        const ALIGNMENT: wgpu::BufferSize = wgpu::BufferSize::new(512).unwrap();
-        let Some(size) = wgpu::BufferSize::new(size_of_val(texels) as u64) else { return };
-        let staging = self.0.allocate(size, ALIGNMENT);
-        // Mapping fails only on a lost device, which the frame's end reports.
-        let Ok(mut mapped) = staging.get_mapped_range_mut() else { return };
-        mapped.copy_from_slice(bytemuck::cast_slice(texels));
+        // Direct3D copies to textures only from offsets that are multiples of 512.
+        let Some(staging) = self.stage(bytemuck::cast_slice(texels), 512) else { return };
         let layout = wgpu::TexelCopyBufferLayout { offset: staging.offset(), ..Default::default() };
         encoder.copy_buffer_to_texture(
             wgpu::TexelCopyBufferInfo { buffer: staging.buffer(), layout },

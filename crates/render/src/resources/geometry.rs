@@ -170,7 +170,8 @@ impl Pages {
                 }
             }
             let usual = (FIRST_PAGE_WORDS << (2 * self.0.iter().flatten().count()).min(8))
-                .min(LARGEST_SHARED_PAGE_WORDS);
+                .min(LARGEST_SHARED_PAGE_WORDS)
+                .min((limit / 4) as u32);
             let usage =
                 wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDEX | wgpu::BufferUsages::COPY_DST;
             let buffer = gpu.buffer("geometry", u64::from(length.max(usual)) * 4, usage);

@@ -194,7 +194,7 @@ fn compile(
 ) -> Result<wgpu::ShaderModule, String> {
     let textures =
         shader.textures.iter().enumerate().map(|(index, name)| (name.as_str(), bound.mask >> index & 1 != 0));
-    let (companions, features) = (shader_form::texture_companions(textures), Features::wgsl(None));
+    let (companions, features) = (shader_form::texture_companions(textures), Features::ANY.wgsl());
     let shared = [
         &shader.source,
         shader_form::PRELUDE,

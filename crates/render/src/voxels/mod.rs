@@ -9,8 +9,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, DAffine3, IVec3, Mat4, Vec2, Vec3, Vec3A, Vec4};
 use maquette_core::largest_scale;
 use maquette_format::{Falloff, Light, Result};
-use maquette_frame::{FrameData, InstanceRow, PlacedLight, WorldStyle, rows_of};
-use maquette_voxel::{BlockBox, CHUNK_SIDE, Opacity};
+use maquette_frame::{FrameData, InstanceRow, Phase, PlacedLight, WorldStyle, rows_of};
+use maquette_voxel::{BlockBox, CHUNK_SIDE};
 pub use runs::{Layer, QUADS_A_RUN, Runs, Viewer};
 use store::GpuWorld;
 
@@ -185,7 +185,8 @@ impl Worlds {
         (images, pipelines): (&mut Images, &mut Pipelines),
         with_shadows: bool,
     ) {
-        let (FrameData { placed_worlds, problems, .. }, gpu, layouts) = (data, frame.gpu, frame.layouts);
+        let (FrameData { placed_worlds, problems, phase, .. }, gpu, layouts) =
+            (data, frame.gpu, frame.layouts);
         self.placements.retain(|instance, known| {
             placed_worlds.get(instance).is_some_and(|placed| {
                 placed.world == known.world && placed.style.as_ref() == Some(&known.style)
@@ -200,19 +201,17 @@ impl Worlds {
                 layers: Default::default(),
                 space: None,
             });
-            for &opacity in
-                Opacity::ALL.iter().filter(|&&opacity| self.stores[&placed.world].has[opacity as usize])
-            {
-                let state = style.states[opacity as usize];
+            let has = self.stores[&placed.world].has;
+            for ((layer, state), has) in placement.layers.iter_mut().zip(style.states).zip(has) {
+                // Any kind of block may yet be placed.
+                if layer.is_some() || !(has || *phase == Phase::Starting) {
+                    continue;
+                }
                 let mut pipeline = |pass| pipelines.for_quads(gpu, layouts, style, state, pass, problems);
-                placement.layers[opacity as usize].get_or_insert_with(|| {
-                    Some(LayerPipelines {
-                        own: pipeline(if state.is_deferred() { Pass::GBuffer } else { Pass::Forward })?,
-                        shadow: (with_shadows && state.cast_shadows)
-                            .then(|| pipeline(Pass::Shadow { closed: true }))
-                            .flatten(),
-                    })
-                });
+                let own = pipeline(if state.is_deferred() { Pass::GBuffer } else { Pass::Forward });
+                let shadow =
+                    (with_shadows && state.cast_shadows).then(|| pipeline(Pass::Shadow { closed: true }));
+                *layer = has.then(|| Some(LayerPipelines { own: own?, shadow: shadow.flatten() }));
             }
         }
     }

@@ -1,0 +1,51 @@
+//! Builds, when a level starts, the pipelines that it does not use yet.
+
+use maquette_frame::{Foreseen, Problems};
+use wgpu::TextureFormat;
+
+use crate::{
+    camera::CameraRenderer,
+    layouts::{DISPLAY, GBUFFER, HDR},
+    passes::{antialias, bloom, hud::HudPass, lighting, lines, pick, scale, ssao, tonemap},
+    recorder::{Program, Recorder},
+    uniforms::Features,
+};
+
+/// Those of every pass that a game can turn on. `output` is the format of the picture.
+pub fn build_spares(frame: &mut Recorder, hud: &mut Option<HudPass>, output: TextureFormat) {
+    let (any, none, finishing) = (Features::ANY, Features::default(), [HDR, DISPLAY, output]);
+    let spares: [(&[Program], _, &[_]); 6] = [
+        (&[lighting::SURFACES, lighting::SKY, ssao::FULL, ssao::HALF], any, &[HDR]),
+        (&[bloom::EXTRACT, bloom::SHRINK, bloom::SPREAD], none, &[HDR]),
+        (&[tonemap::PROGRAM], any, &finishing),
+        (&[antialias::PROGRAM], none, &finishing),
+        (&[scale::PROGRAM, lines::PROGRAM], none, &[output]),
+        (&[pick::PROGRAM], none, &[GBUFFER]),
+    ];
+    for (programs, features, formats) in spares {
+        for program in programs {
+            formats.iter().for_each(|&format| _ = frame.pipeline(program, features, format));
+        }
+    }
+    hud.get_or_insert_with(|| HudPass::new(frame.gpu)).pipeline(frame, output);
+}
+
+/// What is made here is cached for as long as its assets stay loaded.
+pub fn build_foreseen(
+    frame: &Recorder,
+    camera: &mut CameraRenderer,
+    foreseen: Foreseen,
+    output: TextureFormat,
+) {
+    // They are told of if the game comes to use the asset.
+    let (problems, batches) = (&mut Problems::default(), &mut camera.batches);
+    for batch in &foreseen.batches {
+        batches.make(frame.gpu, frame.layouts, batch, problems);
+    }
+    for effect in &foreseen.effects {
+        for format in [HDR, output] {
+            batches.pipelines.for_post(frame.gpu, frame.layouts, effect, format, problems);
+        }
+    }
+    camera.lights.foresee(&foreseen.lights);
+}
