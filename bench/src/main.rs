@@ -49,6 +49,9 @@ struct Options {
     /// Draw every chunk of that world, seen or not
     #[arg(long, requires = "world")]
     no_culling: bool,
+    /// Add this many still cubes far below the view
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    unseen: usize,
     /// Save the last frame as a PNG
     #[arg(long, value_name = "PATH")]
     screenshot: Option<PathBuf>,
@@ -119,7 +122,7 @@ fn run(options: &Options, launched: Instant) -> Result<()> {
     let mut frame_ms = (0..frames).map(|_| timed_frame(&mut engine)).collect::<Result<Vec<_>>>()?;
     let process_cpu_ms = (meter::process_cpu_ms() - process_before) / frames.max(1) as f64;
     let driver_cpu_ms = (meter::driver_cpu_ms() - driver_before) / frames.max(1) as f64;
-    let peak_rss_mb = meter::peak_rss_mb();
+    let (peak_rss_mb, visible) = (meter::peak_rss_mb(), engine.stats().visible);
     frame_ms.sort_by(f64::total_cmp);
 
     for pass in engine.pass_times() {
@@ -135,7 +138,7 @@ fn run(options: &Options, launched: Instant) -> Result<()> {
         frame_ms.get((frames * percent).div_ceil(100).saturating_sub(1)).copied().unwrap_or(0.0)
     };
     println!(
-        "{{\"engine\":\"maquette\",\"scene\":\"{}\",\"backend\":\"{}\",\"adapter\":{},\"frames\":{frames},\
+        "{{\"engine\":\"maquette\",\"scene\":\"{}\",\"backend\":\"{}\",\"adapter\":{},\"frames\":{frames},\"visible\":{visible},\
          \"frame_ms_median\":{:.3},\"frame_ms_p99\":{:.3},\"engine_cpu_ms\":{:.3},\"process_cpu_ms\":{process_cpu_ms:.3},\
          \"peak_rss_mb\":{peak_rss_mb:.1},\"startup_ms\":{startup_ms:.0},\"startup_cpu_ms\":{startup_cpu_ms:.0}}}",
         word(options.scene),

@@ -74,6 +74,9 @@ pub fn build(options: &Options, engine: &mut Engine) -> Result<Update> {
     let materials =
         (0..16).map(|k| scene.assets().add(&format!("material {k}"), material(k))).collect::<Result<_>>()?;
     let mut stage = Stage { scene, materials };
+    for i in 0..options.unseen {
+        stage.scene.spawn(stage.cube(i, sphere(i, options.unseen) * 300.0 - DVec3::Y * 2000.0))?;
+    }
     match name {
         Name::Empty => stage.empty(),
         Name::Cubes => stage.cubes(),

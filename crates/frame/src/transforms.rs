@@ -137,21 +137,25 @@ impl Transforms {
     /// The world matrix that the next update will give, to the last bit.
     pub fn fresh_world(&self, node: u32) -> Affine3A {
         let Place { depth, row } = self.places[node as usize];
-        let Some(highest_dirty) = self.dirty_depths.iter().next().filter(|&dirty| dirty <= depth as usize)
-        else {
-            return self.world(node);
-        };
-        let (mut locals, mut row) = (Vec::new(), row as usize);
-        for depth in self.depths[highest_dirty..=depth as usize].iter().rev() {
-            locals.push(depth.local[row]);
-            row = depth.rows[row].parent as usize;
+        match self.dirty_depths.iter().next().filter(|&dirty| dirty <= depth as usize) {
+            Some(highest_dirty) => self.multiply_out(depth as usize, row as usize, highest_dirty),
+            None => self.world(node),
         }
-        let clean = highest_dirty.checked_sub(1).map(|clean| self.depths[clean].world[row]);
-        clean
-            .into_iter()
-            .chain(locals.into_iter().rev())
-            .reduce(|above, local| above * local)
-            .unwrap_or_default()
+    }
+
+    /// From the top down, a stretch of ancestors at a time, so that it needs neither the heap nor much stack.
+    fn multiply_out(&self, depth: usize, mut row: usize, highest_dirty: usize) -> Affine3A {
+        let mut rows = [0; 16];
+        let top = highest_dirty.max((depth + 1).saturating_sub(rows.len()));
+        for at in (top..=depth).rev() {
+            (rows[at - top], row) = (row, self.depths[at].rows[row].parent as usize);
+        }
+        let above = top.checked_sub(1).map(|above| match top == highest_dirty {
+            true => self.depths[above].world[row],
+            false => self.multiply_out(above, row, highest_dirty),
+        });
+        let locals = self.depths[top..=depth].iter().zip(rows).map(|(depth, row)| depth.local[row]);
+        above.into_iter().chain(locals).reduce(|above, local| above * local).unwrap_or_default()
     }
 
     /// Computes what is dirty, and calls `moved` for each of those rows that has a passenger.

@@ -39,7 +39,7 @@ fn what_a_script_names_is_ready_before_it_is_spawned_and_after_it_has_gone() {
     let assets = engine.scene().assets();
     let _held = ["named", "in_props", "unnamed"].map(|name| {
         let shader = assets
-            .add_shader(&format!("{name}.wgsl"), "fn surface(s: Surface) -> Surface { return s; }")
+            .add_shader(&format!("{name}.wgsl"), "fn surface() -> Surface { return default_surface(); }")
             .unwrap();
         assets.add(&format!("{name}.material.toml"), Material::new().shader(&shader)).unwrap()
     });
