@@ -4,7 +4,10 @@
 //! to start, and lets ALSA write to standard error.
 
 use std::{
-    sync::mpsc::{self, Sender},
+    sync::{
+        Once,
+        mpsc::{self, Sender},
+    },
     thread::{self, JoinHandle},
 };
 
@@ -16,6 +19,8 @@ use kira::backend::Renderer;
 
 /// Frames mixed between looks at the game's commands, at most.
 const CHUNK: usize = 512;
+/// Kira clips at 1, which cpal wraps round to −1 when it makes a sample of 24 bits.
+const LOUDEST: f32 = 1.0 - f32::EPSILON;
 
 pub struct Device {
     thread: JoinHandle<Option<()>>,
@@ -49,11 +54,30 @@ impl Drop for Device {
 /// The device that a game would play on and its format, if there is one.
 pub fn describe_device() -> Option<String> {
     silence_alsa();
-    let host = cpal::default_host();
-    let device = host.default_output_device()?;
+    let (host, device) = (cpal::default_host(), default_device()?);
     let (about, format) = (device.description().ok()?, device.default_output_config().ok()?);
     let (channels, rate) = (format.channels(), format.sample_rate());
     Some(format!("{} through {}, {channels} channels at {rate} Hz", about.name(), host.id().name()))
+}
+
+/// On Windows, cpal keeps a COM object that dies with the first thread to ask for a device, and the next to ask
+/// crashes. So the first is one that never ends.
+fn default_device() -> Option<cpal::Device> {
+    static FIRST_ASKED: Once = Once::new();
+    if cfg!(windows) {
+        FIRST_ASKED.call_once(|| {
+            let (asking, asked) = mpsc::channel::<()>();
+            _ = thread::Builder::new().name("sound system".into()).spawn(move || {
+                _ = cpal::default_host().default_output_device();
+                drop(asking);
+                loop {
+                    thread::park();
+                }
+            });
+            _ = asked.recv();
+        });
+    }
+    cpal::default_host().default_output_device()
 }
 
 /// ALSA explains on standard error why each device that a machine lacks cannot be opened, and each write that fails.
@@ -64,17 +88,22 @@ fn silence_alsa() {
 }
 
 fn start(mut renderer: Renderer, close: Sender<()>) -> Option<cpal::Stream> {
-    let device = cpal::default_host().default_output_device()?;
+    let device = default_device()?;
     let usual = device
         .default_output_config()
         .ok()
         .filter(|usual| usual.channels() > 0 && usual.sample_rate() > 0)?;
     renderer.on_change_sample_rate(usual.sample_rate());
     let build = match usual.sample_format() {
+        SampleFormat::I8 => build::<i8>,
+        SampleFormat::U8 => build::<u8>,
         SampleFormat::I16 => build::<i16>,
         SampleFormat::U16 => build::<u16>,
         SampleFormat::I24 => build::<cpal::I24>,
+        SampleFormat::U24 => build::<cpal::U24>,
         SampleFormat::I32 => build::<i32>,
+        SampleFormat::U32 => build::<u32>,
+        SampleFormat::F64 => build::<f64>,
         _ => build::<f32>,
     };
     build(&device, usual.config(), renderer, close).filter(|stream| stream.play().is_ok())
@@ -96,7 +125,10 @@ fn build<T: SizedSample + FromSample<f32>>(
         for chunk in samples.chunks_mut(mixed.len()) {
             renderer.on_start_processing();
             renderer.process(&mut mixed[..chunk.len()], channels);
-            chunk.iter_mut().zip(&mixed).for_each(|(sample, &mixed)| *sample = T::from_sample(mixed));
+            chunk
+                .iter_mut()
+                .zip(&mixed)
+                .for_each(|(sample, &mixed)| *sample = T::from_sample(mixed.min(LOUDEST)));
         }
     };
     let on_error = move |error: cpal::Error| {

@@ -76,7 +76,8 @@ pub fn use_scripts(engine: &mut Engine) {
 
 /// Shows the engine's scene in a window with the game's name and settings, and calls `update` once a tick, until
 /// the window is closed, the game [quits](Engine::quit) or `update` fails. Problems that do not stop the game
-/// are written to standard error. A program can call it once, from its main thread.
+/// are written to standard error. A program can call it once, from its main thread. On macOS, Quit ends the program
+/// without a return, once the settings and the recording are written.
 ///
 /// The run gets a new [seed](Engine::seed) and the real [clock](Engine::clock), and is
 /// [recorded](Engine::record) in the game's [data folder](Engine::use_data_folder_of). If the engine is

@@ -195,7 +195,12 @@ impl Simulation {
                     theirs(Vec3::splat(0.4 * mass * BARE_RADIUS.powi(2))),
                 );
             }
+            // Rapier holds a body to an eighth of a turn a step, for its sweeps. That would brake a ball as it rolls.
+            let shapes = self.rapier.bodies[handle].colliders();
+            let is_ball =
+                matches!(shapes, &[only] if self.rapier.colliders[only].shape().as_ball().is_some());
             let body = &mut self.rapier.bodies[handle];
+            body.set_allow_fast_rotation(is_ball);
             body.set_additional_mass_properties(whole, true);
             body.recompute_mass_properties_from_colliders(&self.rapier.colliders);
             self.lively.insert(slot);

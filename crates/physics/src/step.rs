@@ -78,14 +78,17 @@ impl Simulation {
     }
 
     fn write_back(&mut self, scene: &mut Scene) {
-        let slot_of = |handle| self.rapier.bodies.get(handle).map(|body| body.user_data as u32);
-        for slot in self.rapier.quarantine().bodies().iter().copied().filter_map(slot_of) {
+        for handle in self.rapier.quarantine().bodies().to_vec() {
+            // Rapier has also taken it out of the simulation, for good.
+            let body = &mut self.rapier.bodies[handle];
+            body.set_enabled(true);
             let problem = Problem::invalid(
                 "its motion overflowed, so it has been stopped",
                 "use gentler forces and masses",
             );
-            warn(scene, self.bodies[&slot].node, problem);
+            warn(scene, self.bodies[&(body.user_data as u32)].node, problem);
         }
+        let slot_of = |handle| self.rapier.bodies.get(handle).map(|body| body.user_data as u32);
         let awake: Vec<u32> = self.rapier.islands.active_bodies().filter_map(slot_of).collect();
         // One that has just fallen asleep has still moved in this step.
         let mut moved: Vec<u32> = self.lively.iter().chain(&awake).copied().collect();

@@ -18,6 +18,8 @@ pub struct Canvas {
     vsync: bool,
     /// Whether what draws to it gives the bytes to store, and not linear light.
     takes_bytes: bool,
+    /// Frames so far.
+    pub(crate) presented: u64,
     gpu: Gpu,
     make_surface: Box<dyn Fn(&wgpu::Instance) -> Made>,
 }
@@ -42,6 +44,7 @@ impl Canvas {
             configured: None,
             vsync,
             takes_bytes: false,
+            presented: 0,
             gpu,
             make_surface: Box::new(make_surface),
         })
@@ -92,6 +95,7 @@ impl Canvas {
             .create_view(&wgpu::TextureViewDescriptor { format: Some(format), ..Default::default() });
         draw(&Target { view, format, size })?;
         self.gpu.queue.present(texture);
+        self.presented += 1;
         Ok(())
     }
 

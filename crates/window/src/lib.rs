@@ -119,7 +119,7 @@ impl Loop<'_> {
         let Some(screen) = &mut self.screen else { return Ok(()) };
         screen.capture_mouse(self.engine);
         let least = self.overrides.frames.map_or(Duration::ZERO, |frames| Duration::from_secs(1) / frames);
-        if self.pace.take_frame(now, screen.period().max(least)) || is_over {
+        if (!screen.awaits_turn() && self.pace.take_frame(now, screen.period().max(least))) || is_over {
             screen.show(self.engine, if is_over { 1.0 } else { self.pace.share(now) })?;
         }
         Ok(())
@@ -131,7 +131,10 @@ impl ApplicationHandler for Loop<'_> {
         if self.screen.is_none() {
             // The first frame builds the pipelines, and the clock starts after it.
             let opened = Screen::open(events, self.engine, self.game, self.overrides.size);
-            let shown = opened.and_then(|screen| self.screen.insert(screen).show(self.engine, 1.0));
+            let shown = opened.and_then(|mut screen| {
+                screen.take_turns();
+                self.screen.insert(screen).show(self.engine, 1.0)
+            });
             let recording = shown.is_ok().then(|| self.engine.go_live(self.game)).flatten();
             if let Some(path) = recording.filter(|_| self.overrides.names_recording) {
                 let note = Problem::invalid(format!("this run is recorded in {}", path.display()), "");
@@ -143,6 +146,9 @@ impl ApplicationHandler for Loop<'_> {
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        if let Some(screen) = self.screen.as_mut() {
+            screen.hear_window(&event, self.engine);
+        }
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             // Some systems run a loop of their own while the window's edge is dragged, and send only this.
@@ -150,7 +156,7 @@ impl ApplicationHandler for Loop<'_> {
                 let stepped = self.step();
                 self.stop_on_error(events, stepped);
             }
-            other => self.screen.iter_mut().for_each(|screen| screen.hear_window(&other, self.engine)),
+            _ => {}
         }
     }
 
@@ -167,11 +173,18 @@ impl ApplicationHandler for Loop<'_> {
         if self.is_over() {
             events.exit();
         }
-        events.set_control_flow(ControlFlow::WaitUntil(self.pace.next_due()));
+        let awaits_turn = self.screen.as_ref().is_some_and(Screen::awaits_turn);
+        let due = if awaits_turn { self.pace.next_tick() } else { self.pace.next_due() };
+        events.set_control_flow(ControlFlow::WaitUntil(due));
     }
 
-    fn exiting(&mut self, _: &ActiveEventLoop) {
+    fn exiting(&mut self, events: &ActiveEventLoop) {
         // A surface must go before the connection to the window system does.
         self.screen = None;
+        // On macOS, Quit ends the process from inside the loop, so nothing after this may run.
+        if cfg!(target_os = "macos") {
+            let finished = self.engine.finish_recording();
+            self.stop_on_error(events, finished);
+        }
     }
 }

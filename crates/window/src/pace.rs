@@ -44,6 +44,10 @@ impl Pace {
         self.next_frame.saturating_duration_since(now)
     }
 
+    pub fn next_tick(&self) -> Instant {
+        self.next_tick
+    }
+
     pub fn next_due(&self) -> Instant {
         self.next_tick.min(self.next_frame)
     }

@@ -76,7 +76,7 @@ fn new_event_loop() -> Result<EventLoop<()>> {
     Ok(events)
 }
 
-/// Sorts events, and does `errand` whenever the loop has nothing more.
+/// Sorts events, and does `errand` whenever the loop has started or has nothing more.
 struct Sorter<F> {
     errand: F,
 }
@@ -89,7 +89,10 @@ fn post(inbox: &mut Vec<Letter>, letter: Letter) {
 }
 
 impl<F: FnMut(&ActiveEventLoop)> ApplicationHandler for Sorter<F> {
-    fn resumed(&mut self, _: &ActiveEventLoop) {}
+    // On macOS the first pump may stop right after this.
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        (self.errand)(events);
+    }
 
     fn window_event(&mut self, _: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
         INBOXES.with(|all| all.borrow_mut().get_mut(&window).map(|inbox| post(inbox, Letter::Window(event))));

@@ -250,3 +250,29 @@ fn a_heap_falls_the_same_way_whatever_is_asked_meanwhile() {
     assert!(plain == run(true, 0.0));
     assert!(plain.0 != run(false, 1e-4).0);
 }
+
+#[test]
+fn a_small_ball_rolls_on_at_speed_and_other_shapes_keep_to_the_limit_of_spin() {
+    let (mut stage, radius, speed) = (Stage::floored().0, 0.11_f32, 12.0);
+    let spin = Vec3::X * (speed / radius).to_degrees();
+    let rolling = free().velocity(Vec3::Z * speed).angular_velocity(spin);
+    let ball = stage.add(at(0.0, radius, 0.0).collider(Collider::sphere(radius)).body(rolling.clone()));
+    let block = stage.add(at(9.0, 50.0, 0.0).collider(unit_box()).body(rolling));
+    stage.run(120);
+    assert_near(stage.place(ball), vec3(0.0, radius, 2.0 * speed), 0.05);
+    assert_near(stage.body(ball).angular_velocity, spin, spin.x * 0.01);
+    assert_near(stage.body(block).angular_velocity, Vec3::X * 2700.0, 1.0);
+}
+
+#[test]
+fn a_body_whose_motion_overflowed_stops_and_then_falls_as_before() {
+    for shape in [Collider::cuboid(Vec3::splat(1e-3)), Collider::sphere(1e-3)] {
+        let mut stage = Stage::floored().0;
+        let body = stage.add(at(0.0, 1.0, 0.0).collider(shape).body(free().mass(1e-6)));
+        (0..1000).for_each(|_| stage.physics().apply_force(body, Vec3::X * 1e12, Vec3::Y * 1e12).unwrap());
+        stage.run(1);
+        assert!(stage.problems().contains("overflowed"));
+        stage.run(120);
+        assert_near(stage.place(body), Vec3::ZERO, 0.02);
+    }
+}

@@ -131,7 +131,9 @@ impl MeshCode<'_> {
     }
 
     fn write_interface(&mut self) {
-        line!(self.text, "struct MaqCrossing {{\n@builtin(position) clip: vec4f,");
+        // Without this, a GPU may give a decal another depth than the surface that it shares its corners with.
+        let invariant = if matches!(self.variant.pass, Pass::Shadow { .. }) { "" } else { "@invariant " };
+        line!(self.text, "struct MaqCrossing {{\n@builtin(position) {invariant}clip: vec4f,");
         if self.has_fragment {
             let mut fields = match self.variant.quads {
                 true => self.crossing_of_quads(),

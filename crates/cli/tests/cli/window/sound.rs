@@ -79,3 +79,21 @@ fn a_game_without_a_device_is_silent_and_one_with_nothing_to_hear_opens_none() {
         assert!(!game.root().join("heard").exists());
     }
 }
+
+#[test]
+fn a_mix_that_clips_stays_within_what_whole_samples_hold() {
+    let (game, desktop) = (game_with("{ audio = 'a.flac', looping = true, volume = 16 }"), Desktop::start());
+    let pipe = game.root().join("heard");
+    assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let _player = Running(run(&game, &desktop, TAP).spawn().unwrap());
+    let listener = thread::spawn(move || {
+        let (mut pipe, mut bytes) = (File::open(pipe).unwrap(), vec![0; 8 * 12000]);
+        let peaks = std::iter::repeat_with(|| {
+            pipe.read_exact(&mut bytes).unwrap();
+            bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).fold(0.0, f32::max)
+        });
+        peaks.filter(|&peak| peak > 0.999).take(2).fold(0.0, f32::max)
+    });
+    wait_for("a loud sound", || listener.is_finished().then_some(()));
+    assert!(listener.join().unwrap() * 8_388_608.0 <= 8_388_607.0);
+}

@@ -32,6 +32,7 @@ impl<'a> Reader<'a> {
         let mut mesh = Mesh { name: geometry.title().into(), ..Mesh::default() };
         let mut surfaces = Vec::new();
         mesh.custom = self.custom(geometry)?.0;
+        self.warn_of_own_space(geometry)?;
         let Some(body) = geometry.child("mesh") else {
             if let Some(other) = geometry.elements().find(|child| !matches!(child.tag(), "asset" | "extra")) {
                 let what = format!("the <{}> {:?}", other.tag(), mesh.name);

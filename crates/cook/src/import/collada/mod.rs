@@ -20,6 +20,7 @@ mod xml;
 
 use std::collections::HashMap;
 
+use glam::Quat;
 use maquette_format::{Problem, Result};
 use roxmltree::NodeId;
 
@@ -67,11 +68,7 @@ pub fn read(bytes: &[u8], job: &Job) -> Result<Scene> {
     if let Some(unit) = stated("unit") {
         reader.scene.metres_per_unit = file.attribute(unit, "meter")?.unwrap_or(1.0);
     }
-    match stated("up_axis").map(|axis| axis.words().to_ascii_uppercase()).as_deref() {
-        Some("Z_UP") => reader.scene.axes = Scene::Z_UP,
-        Some("X_UP") => reader.scene.axes = Scene::X_UP,
-        _ => {}
-    }
+    reader.scene.axes = stated("up_axis").map_or(Quat::IDENTITY, axes_of);
     reader.place_nodes(shown, root)?;
     reader.scene.clips = reader.clips(root)?;
 
@@ -83,6 +80,39 @@ pub fn read(bytes: &[u8], job: &Job) -> Result<Scene> {
         }
     }
     Ok(reader.scene)
+}
+
+fn axes_of(up_axis: Element) -> Quat {
+    match up_axis.words().to_ascii_uppercase().as_str() {
+        "Z_UP" => Scene::Z_UP,
+        "X_UP" => Scene::X_UP,
+        _ => Quat::IDENTITY,
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// A node or a geometry may state units and axes of its own, which are not followed.
+    fn warn_of_own_space(&self, owner: Element<'a>) -> Result<()> {
+        let (file, kind) = (self.file, owner.tag());
+        if let Some(unit) = owner.path(["asset", "unit"])
+            && file.attribute(unit, "meter")?.is_some_and(|metres: f32| metres != self.scene.metres_per_unit)
+        {
+            file.unsupported(
+                unit,
+                format!("a {kind} with a unit of its own"),
+                "export everything in one unit",
+            );
+        }
+        if let Some(axis) = owner.path(["asset", "up_axis"]).filter(|axis| axes_of(*axis) != self.scene.axes)
+        {
+            file.unsupported(
+                axis,
+                format!("a {kind} with an up axis of its own"),
+                "export everything with one",
+            );
+        }
+        Ok(())
+    }
 }
 
 /// The scene that the file says to show, or else its first.

@@ -142,11 +142,7 @@ impl<'a> Reader<'a> {
         if stack.iter().any(|step| step.element.has_attribute("sid")) {
             animatables.push(self.animatables.add(stack, transform::outputs()));
         }
-        if let Some(unit) = element.path(["asset", "unit"])
-            && file.attribute(unit, "meter")?.is_some_and(|metres: f32| metres != self.scene.metres_per_unit)
-        {
-            file.unsupported(unit, "a node with a unit of its own", "export everything in one unit");
-        }
+        self.warn_of_own_space(element)?;
 
         if node.custom.get("visibility").and_then(Value::as_number) == Some(0.0) {
             file.unsupported(

@@ -45,7 +45,7 @@ objects! {
         extensions: RootExtensions,
     }
     Versioned { asset: Asset, }
-    Asset { version: String, }
+    Asset { version: String, min_version: Option<String>, }
     RootExtensions { lights as "KHR_lights_punctual": Lights, }
     Lights { lights: Vec<Light>, }
     Light {

@@ -79,12 +79,16 @@ pub fn read(bytes: &[u8], job: &Job) -> Result<Scene> {
 fn parse(text: &[u8], has_lines: bool) -> Result<json::Root> {
     // Exporters in some locales write names that are not UTF-8.
     let text = String::from_utf8_lossy(text);
-    let version_problem = |asset: &json::Asset| match asset.version.as_str() {
-        "" => Some(damaged("it is not glTF: it has no asset version")),
-        version => (!version.starts_with('2')).then(|| wrong_version(version)),
-    };
+    let version_problem =
+        |asset: &json::Asset| match asset.version.as_str() {
+            "" => Some(damaged("it is not glTF: it has no asset version")),
+            version if !version.starts_with('2') => Some(wrong_version(version)),
+            _ => asset.min_version.as_ref().filter(|least| *least != "2.0").map(|least| {
+                unsupported(format!("it needs a reader of glTF {least}"), "export it as glTF 2.0")
+            }),
+        };
     let parsed = serde_json::from_str::<json::Root>(&text).or_else(|error| match error.is_data() {
-        true => serde_json::from_str(&whole_numbers::plainly(&text)),
+        true => parse_leniently(&text),
         false => Err(error),
     });
     let error = match parsed {
@@ -107,6 +111,15 @@ fn parse(text: &[u8], has_lines: bool) -> Result<json::Root> {
         problem.at(error.line().max(1) as u32, error.column().max(1) as u32)
     } else {
         problem
+    })
+}
+
+/// glTF lets an object repeat a key, and the last counts. serde does that only for JSON of no set shape.
+fn parse_leniently(text: &str) -> serde_json::Result<json::Root> {
+    let text = whole_numbers::plainly(text);
+    serde_json::from_str(&text).or_else(|error| match error.to_string().starts_with("duplicate field") {
+        true => serde_json::from_value(serde_json::from_str(&text)?),
+        false => Err(error),
     })
 }
 

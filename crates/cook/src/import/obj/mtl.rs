@@ -57,7 +57,12 @@ pub fn read(libraries: &[&str], used: &[&str], scene: &mut Scene, finder: &Finde
                 Ok::<_, Problem>(bytes)
             };
             match finder.read_companion("material file", name).or_else(renamed) {
-                Ok(bytes) => read_library(name, &decode(&bytes), &mut defined, &mut images, job),
+                Ok(bytes) => {
+                    // The first library that has a name defines it.
+                    let mut more = HashMap::new();
+                    read_library(name, &decode(&bytes), &mut more, &mut images, job);
+                    more.into_iter().for_each(|(name, draft)| _ = defined.entry(name).or_insert(draft));
+                }
                 Err(problem) => {
                     job.warn(problem);
                     is_complete = false;
@@ -111,10 +116,11 @@ impl Draft {
     fn statement(&mut self, keyword: &str, rest: &str, images: &mut Images) -> Result<()> {
         let (material, scalar) =
             (&mut self.material, || numbers::<1>(rest.trim_start_matches("-halo"), 1).map(|read| read.0[0]));
-        let mut map = || read_map(rest, images);
-        let mut opacity_map =
-            || map().map(|(texture, _)| Texture { channel: Component::AlphaOrRed, ..texture });
-        match keyword.to_lowercase().as_str() {
+        let lower_case = keyword.to_lowercase();
+        let is_opacity = matches!(lower_case.as_str(), "map_d" | "map_opacity");
+        let channel = if is_opacity { Component::AlphaOrRed } else { Component::Red };
+        let mut map = || read_map(rest, channel, images);
+        match lower_case.as_str() {
             "kd" => material.base_color = color(rest)?.extend(1.0),
             "ks" => self.specular = color(rest)?,
             "ke" => material.emissive = color(rest)?,
@@ -123,7 +129,7 @@ impl Draft {
             "pm" => material.metallic = scalar()?,
             "d" => self.opacity = Some(scalar()?),
             "tr" => self.transparency = scalar()?,
-            "map_d" | "map_opacity" => material.opacity_texture = opacity_map(),
+            _ if is_opacity => material.opacity_texture = map().map(|read| read.0),
             "map_kd" => material.base_color_texture = map().map(|read| read.0),
             "map_ke" => material.emissive_texture = map().map(|read| read.0),
             // Blender writes its roughness map as `map_Ns`, and its metalness map as `map_refl`.
@@ -181,16 +187,22 @@ impl Draft {
     }
 }
 
-/// A map's options and file name, as a texture and its `-bm` strength.
-fn read_map(mut text: &str, images: &mut Images) -> Option<(Texture, f32)> {
-    let (mut texture, mut strength) = (Texture::new(0), 1.0);
+/// A map's options and file name, as a texture and its `-bm` strength. It reads `channel` unless it names another.
+fn read_map(mut text: &str, channel: Component, images: &mut Images) -> Option<(Texture, f32)> {
+    let (mut texture, mut strength) = (Texture { channel, ..Texture::new(0) }, 1.0);
     let split = |text| str::split_once(text, [' ', '\t']).map(|(word, rest)| (word, rest.trim_start()));
     while let Some((option, rest)) = split(text).filter(|(word, _)| word.starts_with('-')) {
         let (first, after_first) = split(rest).unwrap_or(("", rest));
+        // A number beyond an option's own begins the file's name.
+        let most = match option {
+            "-s" | "-o" | "-t" => 3,
+            "-mm" => 2,
+            _ => 1,
+        };
         let mut values = Vec::new();
         text = rest;
         while let Some((Ok(value), rest)) =
-            split(text).filter(|_| values.len() < 3).map(|(word, rest)| (number(word), rest))
+            split(text).filter(|_| values.len() < most).map(|(word, rest)| (number(word), rest))
         {
             values.push(value);
             text = rest;
@@ -201,6 +213,7 @@ fn read_map(mut text: &str, images: &mut Images) -> Option<(Texture, f32)> {
             ("-o", _) => texture.offset = pair(0.0),
             ("-bm", _) => strength = pair(1.0).x,
             ("-clamp", "on") => texture.wrap = [Wrap::Clamp; 2],
+            ("-imfchan", "r" | "l") => texture.channel = Component::Red,
             ("-imfchan", "g") => texture.channel = Component::Green,
             ("-imfchan", "b") => texture.channel = Component::Blue,
             ("-imfchan", "m") => texture.channel = Component::Alpha,

@@ -162,3 +162,22 @@ fn other_encodings_and_a_file_without_a_scene_are_read() {
     let bare = Import::of_bytes(format!("<COLLADA>{}</COLLADA>", triangle()).as_bytes()).unwrap();
     assert_eq!(bare.measure(None).triangles, 1);
 }
+
+#[test]
+fn units_and_axes_that_differ_within_the_file_are_named() {
+    for (stated, words) in [
+        ("<up_axis>Z_UP</up_axis>", Some("an up axis of its own")),
+        (r#"<unit meter="2"/>"#, Some("a unit of its own")),
+        (r#"<unit meter="1"/><up_axis>Y_UP</up_axis>"#, None),
+    ] {
+        let asset = format!("<asset>{stated}</asset>");
+        let shape = triangle().replace("<mesh>", &format!("{asset}<mesh>"));
+        let text = document(&shape, &format!("<node>{asset}{SHOW}</node>"));
+        let problems = Import::of_bytes(text.as_bytes()).unwrap().cooked.problems;
+        let mut said: Vec<_> = problems.iter().map(|problem| problem.cause().to_owned()).collect();
+        said.sort();
+        let expected =
+            words.map(|words| ["geometry", "node"].map(|it| format!("a {it} with {words} is not supported")));
+        assert_eq!(said, Vec::from_iter(expected.into_iter().flatten()));
+    }
+}

@@ -137,3 +137,14 @@ fn a_bad_statement_is_refused_at_its_line() {
     }
     refused(cook_text("made.obj", [0x64, 0x86, 3, 0, 0xff, 9]), "not a Wavefront OBJ");
 }
+
+#[test]
+fn the_first_library_that_has_a_material_defines_it() {
+    let made = Folder::new()
+        .with("a.obj", format!("mtllib one.mtl two.mtl\n{POINTS}usemtl paint\nf 1 2 3"))
+        .with("one.mtl", "newmtl paint\nKd 1 0 0")
+        .with("two.mtl", "newmtl paint\nKd 0 1 0")
+        .cook("a.obj")
+        .unwrap();
+    assert_near(made.material(0).params.get("base_color").unwrap().numbers().to_vec(), [1.0, 0.0, 0.0, 1.0]);
+}

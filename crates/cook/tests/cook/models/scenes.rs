@@ -152,3 +152,13 @@ fn an_unknown_extension_is_a_warning_unless_it_is_required() {
         "requires the extension ACME_fur",
     );
 }
+
+#[test]
+fn the_last_of_a_repeated_key_counts_and_a_later_version_is_read_if_it_allows_that() {
+    let text = Gltf::triangle().text().replace("\"mesh\": 0", "\"mesh\": 7, \"mesh\": 0.0");
+    assert_eq!(cook_text("a.gltf", text).unwrap().says(&[]).shape(None).triangles, 1);
+
+    let later = Gltf::triangle().set("asset/version", "2.1");
+    assert_eq!(later.clone().set("asset/minVersion", "2.0").cook().shape(None).triangles, 1);
+    refused(later.set("asset/minVersion", "2.1").try_cook(), "needs a reader of glTF 2.1");
+}

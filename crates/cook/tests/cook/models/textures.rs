@@ -177,3 +177,13 @@ fn a_transform_of_uvs_that_run_up_samples_the_same_spot() {
     let sampled = Mat2::from_cols_slice(matrix) * uv + Vec2::from_slice(offset);
     assert_near(sampled.to_array(), [0.25 * 2.0 + 0.1, 1.0 - (0.125 * 3.0 + 0.2)]);
 }
+
+#[test]
+fn an_opacity_map_reads_the_channel_that_it_names_and_an_option_takes_only_its_own_numbers() {
+    for (options, alpha) in [("", 90), ("-imfchan r", 30), ("-imfchan b", 70), ("-mm 0 1", 90), ("-bm 1", 90)]
+    {
+        let folder = Folder::new().with("props/2 tone.png", png([30, 50, 70, 90]));
+        let made = with_material(folder, &format!("map_d {options} 2 tone.png")).says(&[]);
+        assert_eq!(first_pixel(&made.image("base_color_texture"))[3], alpha, "{options}");
+    }
+}
