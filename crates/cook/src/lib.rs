@@ -25,6 +25,6 @@ pub use moving::{Moved, move_asset};
 pub use pack::{Packed, Player, pack_bundle, pack_changes, pack_folder};
 pub use project::{Drafts, Inventory, Progress, Project, Report, Shelf, Stocked, Update, Watch};
 pub use settings::{Compression, Crop, ImportSettings};
-pub use source::cook_lone_file;
+pub use source::{SourceKind, cook_lone_file};
 pub use text::Encoding;
-pub use world::{BlockRow, IdRow, is_save};
+pub use world::{BlockRow, IdRow, cook_regions, is_save};

@@ -10,7 +10,7 @@ use crate::{
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) enum SourceKind {
+pub enum SourceKind {
     Model,
     Image,
     Audio,
@@ -45,22 +45,27 @@ impl SourceKind {
         }
     }
 
+    /// The work of [`cook`](Self::cook), with no guard against a panic.
+    pub fn run(self, job: &Job) -> Result<Vec<Problem>> {
+        match self {
+            Self::Model => model::cook(job).map(|()| Vec::new()),
+            Self::Image => image::cook(job).map(|()| Vec::new()),
+            Self::Font => crate::font::cook(job).map(|()| Vec::new()),
+            Self::Audio => crate::audio::cook(job).map(|()| Vec::new()),
+            Self::Shader => authored::cook_shader(job).map(|()| Vec::new()),
+            Self::Script => authored::cook_script(job).map(|()| Vec::new()),
+            Self::Material => authored::cook_material(job),
+            Self::Construct => authored::cook_construct(job),
+            Self::Level => authored::cook_level(job),
+            Self::Input => authored::cook_input_map(job),
+            Self::World => world::cook(job),
+        }
+    }
+
     /// Runs the job. It has failed if one of the outcome's problems is an error, and then it has no assets.
     pub fn cook(self, job: Job) -> Outcome {
-        let run = || match self {
-            Self::Model => model::cook(&job).map(|()| Vec::new()),
-            Self::Image => image::cook(&job).map(|()| Vec::new()),
-            Self::Font => crate::font::cook(&job).map(|()| Vec::new()),
-            Self::Audio => crate::audio::cook(&job).map(|()| Vec::new()),
-            Self::Shader => authored::cook_shader(&job).map(|()| Vec::new()),
-            Self::Script => authored::cook_script(&job).map(|()| Vec::new()),
-            Self::Material => authored::cook_material(&job),
-            Self::Construct => authored::cook_construct(&job),
-            Self::Level => authored::cook_level(&job),
-            Self::Input => authored::cook_input_map(&job),
-            Self::World => world::cook(&job),
-        };
-        let problems = without_panic(run).unwrap_or_else(|problem| vec![problem.in_file(&job.name)]);
+        let problems =
+            without_panic(|| self.run(&job)).unwrap_or_else(|problem| vec![problem.in_file(&job.name)]);
         let mut outcome = job.finish();
         outcome.problems.extend(problems);
         if outcome.problems.iter().any(is_error) {

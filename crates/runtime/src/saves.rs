@@ -2,19 +2,17 @@
 
 use std::{collections::BTreeSet, io, path::PathBuf};
 
-use maquette_format::{Game, Named, Problem, ProblemKind, Result, Value, limits};
+use maquette_format::{Game, Named, Problem, ProblemKind, Result, Value};
 
 use crate::{
     Engine,
     replay::Entry,
-    store::{self, Content, Store, Table},
+    store::{self, Content, MOST_BYTES_IN_ALL, Store, Table, check},
 };
 
 const SETTINGS: &str = "settings.save";
 pub const BINDINGS: &str = "bindings.save";
 const MOST_SLOTS: usize = 1000;
-/// In all the saves that one run reads and writes, since it keeps them in memory.
-const MOST_BYTES_IN_ALL: usize = 256 << 20;
 const MOST_BYTES_A_SETTING: usize = 16 << 10;
 const MOST_SETTINGS: usize = 500;
 /// A slider changes a setting in every tick, and a disk should not be waited for as often.
@@ -35,25 +33,6 @@ fn slot_name(slot: &str) -> Result<String> {
 
 fn file_of(slot: &str) -> String {
     format!("saves/{slot}.save")
-}
-
-pub fn check(value: &Value) -> Result<()> {
-    fn check_within(value: &Value, depth_left: usize) -> Result<()> {
-        let inner = |value| {
-            let cause = || format!("its tables nest more than {} deep", limits::VALUE_DEPTH);
-            let too_deep = || Problem::new(ProblemKind::Limit, cause(), "flatten them");
-            check_within(value, depth_left.checked_sub(1).ok_or_else(too_deep)?)
-        };
-        match value {
-            Value::Number(number) if !number.is_finite() => {
-                Err(Problem::invalid(format!("it holds {number}"), "save only finite numbers"))
-            }
-            Value::List(values) => values.iter().try_for_each(inner),
-            Value::Table(fields) => fields.iter().map(|(_, value)| value).try_for_each(inner),
-            _ => Ok(()),
-        }
-    }
-    check_within(value, limits::VALUE_DEPTH)
 }
 
 impl Engine {
@@ -207,7 +186,11 @@ impl Engine {
             if slot.is_some_and(|slot| !self.slots().contains(slot)) {
                 return Ok(None);
             }
-            let content = self.store.read_from_disk(name);
+            let mut content = self.store.read_from_disk(name);
+            let held: usize = self.store.files.values().map(Content::len).sum();
+            if slot.is_some() && held + content.len() > MOST_BYTES_IN_ALL {
+                content = Content::Excess;
+            }
             self.note(|| Entry::File(name.into(), content.clone()));
             self.store.files.insert(name.into(), content);
         }

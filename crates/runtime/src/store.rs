@@ -11,12 +11,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use maquette_format::{Bulk, Named, Problem, ProblemKind, Result, Value, files};
+use maquette_format::{Bulk, Named, Problem, ProblemKind, Result, Value, files, limits};
 use serde::{Deserialize, Serialize};
 
 const MAGIC: &[u8; 8] = b"MAQSAVE\n";
 const VERSION: u32 = 1;
 pub const MOST_BYTES: usize = 8 << 20;
+/// In all the saves that one run reads and writes, since it keeps them in memory.
+pub const MOST_BYTES_IN_ALL: usize = 256 << 20;
 
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -24,6 +26,8 @@ pub enum Content {
     Absent,
     Bytes(Bulk<u8>),
     Unreadable(String),
+    /// It was not read, for lack of room.
+    Excess,
 }
 
 #[derive(Default)]
@@ -72,6 +76,25 @@ pub fn is_reserved(name: &str) -> bool {
     is_port || matches!(name, "" | "con" | "prn" | "aux" | "nul")
 }
 
+pub fn check(value: &Value) -> Result<()> {
+    fn check_within(value: &Value, depth_left: usize) -> Result<()> {
+        let inner = |value| {
+            let cause = || format!("its tables nest more than {} deep", limits::VALUE_DEPTH);
+            let too_deep = || Problem::new(ProblemKind::Limit, cause(), "flatten them");
+            check_within(value, depth_left.checked_sub(1).ok_or_else(too_deep)?)
+        };
+        match value {
+            Value::Number(number) if !number.is_finite() => {
+                Err(Problem::invalid(format!("it holds {number}"), "save only finite numbers"))
+            }
+            Value::List(values) => values.iter().try_for_each(inner),
+            Value::Table(fields) => fields.iter().map(|(_, value)| value).try_for_each(inner),
+            _ => Ok(()),
+        }
+    }
+    check_within(value, limits::VALUE_DEPTH)
+}
+
 pub fn encode(value: &Value) -> Result<Vec<u8>> {
     let data = value.to_cbor();
     let bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &crc32fast::hash(&data).to_le_bytes(), &data].concat();
@@ -93,6 +116,15 @@ impl Content {
         let bytes = match self {
             Self::Absent => return Ok(None),
             Self::Bytes(bytes) => bytes,
+            Self::Excess => {
+                let cause =
+                    format!("with it, this run's saves would take more than {} MiB", MOST_BYTES_IN_ALL >> 20);
+                return Err(Problem::new(
+                    ProblemKind::Limit,
+                    cause,
+                    "read fewer saves in one run, or make them smaller",
+                ));
+            }
             Self::Unreadable(why) => {
                 let fix = "check its permissions, or remove it";
                 return Err(Problem::new(ProblemKind::Io, format!("cannot read it: {why}"), fix));
@@ -108,7 +140,7 @@ impl Content {
         } else if checksum != crc32fast::hash(data) {
             return Err(damaged("its checksum is wrong"));
         }
-        let value = minicbor_serde::from_slice(data).ok().filter(|value| crate::saves::check(value).is_ok());
+        let value = minicbor_serde::from_slice(data).ok().filter(|value| check(value).is_ok());
         value.map(Some).ok_or_else(|| damaged("its data cannot be read"))
     }
 
@@ -119,14 +151,17 @@ impl Content {
 
 /// Reads a plain file of at most `limit` bytes.
 pub fn read_file(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
-    if !path.metadata()?.is_file() {
+    let facts = path.metadata()?;
+    if !facts.is_file() {
         return Err(io::Error::other("it is not a plain file"));
+    } else if facts.len() > limit as u64 {
+        return Err(io::Error::new(
+            io::ErrorKind::FileTooLarge,
+            format!("it is larger than {} MiB", limit >> 20),
+        ));
     }
-    let mut bytes = Vec::new();
-    File::open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > limit {
-        return Err(io::Error::other(format!("it is larger than {} MiB", limit >> 20)));
-    }
+    let mut bytes = Vec::with_capacity(facts.len() as usize);
+    File::open(path)?.take(limit as u64).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

@@ -39,6 +39,12 @@ fn unreadable(error: Error) -> Problem {
     }
 }
 
+fn too_long(rate: u32) -> Problem {
+    let minutes = limits::AUDIO_FRAMES / rate.max(1) as usize / 60;
+    let cause = format!("it is longer than {minutes} minutes, which is the limit at its sample rate");
+    Problem::new(ProblemKind::Limit, cause, "split it")
+}
+
 /// What can be read of a damaged file is kept, with a warning.
 pub fn import(bytes: Vec<u8>, compression: Compression, warn: &mut dyn FnMut(Problem)) -> Result<Audio> {
     // Symphonia panics at some absurd headers, which is the file's fault and no bug to report.
@@ -48,10 +54,11 @@ pub fn import(bytes: Vec<u8>, compression: Compression, warn: &mut dyn FnMut(Pro
 
 fn decode(mut bytes: Vec<u8>, compression: Compression, warn: &mut dyn FnMut(Problem)) -> Result<Audio> {
     piped::fill_in_sizes(&mut bytes);
-    let source = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
-    let probe = symphonia::default::get_probe();
-    let mut file =
-        probe.probe(&Hint::new(), source, Default::default(), Default::default()).map_err(unreadable)?;
+    let open = || {
+        let source = MediaSourceStream::new(Box::new(Cursor::new(&bytes)), Default::default());
+        symphonia::default::get_probe().probe(&Hint::new(), source, Default::default(), Default::default())
+    };
+    let mut file = open().map_err(unreadable)?;
     let track = file.default_track(TrackType::Audio);
     let (track, codec) = track
         .and_then(|track| Some((track, track.codec_params.as_ref()?.audio()?)))
@@ -61,10 +68,20 @@ fn decode(mut bytes: Vec<u8>, compression: Compression, warn: &mut dyn FnMut(Pro
         return Err(unreadable(Error::Unsupported("it is Opus")));
     }
     let (track_id, promised) = (track.id, track.num_frames);
+    let rate = codec.sample_rate.unwrap_or(1);
     let mut options = AudioDecoderOptions::default();
     options.verify = true;
     let mut decoder =
         symphonia::default::get_codecs().make_audio_decoder(codec, &options).map_err(unreadable)?;
+
+    // Decoding so much takes long, and a header can be wrong, so the packets are counted first.
+    if promised.is_some_and(|frames| frames > limits::AUDIO_FRAMES as u64) {
+        let mut again = open().map_err(unreadable)?;
+        let packets = std::iter::from_fn(|| again.next_packet().ok()?).filter(|it| it.track_id == track_id);
+        if packets.fold(0, |frames, it| it.dur.get().saturating_add(frames)) > limits::AUDIO_FRAMES as u64 {
+            return Err(too_long(rate));
+        }
+    }
 
     let (mut output, mut samples, mut fault) = (None, Vec::new(), None);
     loop {
@@ -90,9 +107,7 @@ fn decode(mut bytes: Vec<u8>, compression: Compression, warn: &mut dyn FnMut(Pro
             return Err(Problem::invalid("its sample rate or its channels change on the way", EXPORT_AGAIN));
         }
         if encoder.frames() + decoded.frames() > limits::AUDIO_FRAMES {
-            let minutes = limits::AUDIO_FRAMES / spec.rate().max(1) as usize / 60;
-            let cause = format!("it is longer than {minutes} minutes, which is the limit at its sample rate");
-            return Err(Problem::new(ProblemKind::Limit, cause, "split it"));
+            return Err(too_long(spec.rate()));
         }
         decoded.copy_to_vec_interleaved::<f32>(&mut samples);
         samples.chunks_exact(spec.channels().count()).for_each(|frame| encoder.push(downmix.apply(frame)));

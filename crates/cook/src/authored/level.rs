@@ -35,6 +35,11 @@ pub(super) fn read_construct(document: &Document, findings: &mut Findings) -> Co
 
 fn hierarchy(root: &dyn TableLike, findings: &mut Findings) -> Vec<LevelNode> {
     let nodes = root.get("nodes").and_then(|item| table(item, &["nodes"], findings));
+    if let Some(count) = nodes.map(TableLike::len).filter(|count| *count > limits::NODES) {
+        let cause = format!("it has {count} nodes, and the limit is {}", limits::NODES);
+        findings.error(&["nodes"], || Problem::new(ProblemKind::Limit, cause, "split it"));
+        return Vec::new();
+    }
     nodes.map_or_else(Vec::new, |nodes| parents_first(read_nodes(nodes, findings), findings))
 }
 

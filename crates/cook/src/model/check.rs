@@ -2,12 +2,16 @@
 
 use std::{collections::HashSet, fmt::Display};
 
-use maquette_format::{Interpolation, Problem, ProblemKind, Result, limits};
+use maquette_format::{Interpolation, Named, Problem, ProblemKind, Result, Value, limits};
 
 use super::{damaged, source::*, within_limit};
 
 /// Materials, images, skins or clips in one file.
 const MOST_PARTS: usize = 1 << 16;
+/// A name is copied to every part, curve and message that mentions it.
+const LONGEST_NAME: usize = 4096;
+/// Of the custom properties that nodes take from their meshes.
+const MOST_COPIED_BYTES: usize = 256 << 20;
 
 pub fn check(scene: &Scene) -> Result<()> {
     if !(1e-12..=1e12).contains(&scene.metres_per_unit) {
@@ -22,6 +26,9 @@ pub fn check(scene: &Scene) -> Result<()> {
     let mut seen = HashSet::new();
     each("mesh", &scene.meshes, |mesh| &mesh.name, |mesh| check_mesh(mesh, &mut seen))?;
     each("node", &scene.nodes, |node| &node.name, |node| check_node(scene, node))?;
+    let footprints = Vec::from_iter(scene.meshes.iter().map(|mesh| footprint(&mesh.custom)));
+    let copied = scene.nodes.iter().flat_map(|node| &node.meshes).map(|instance| footprints[instance.mesh]);
+    within_limit("bytes of custom properties on placed meshes", copied.sum(), MOST_COPIED_BYTES)?;
     each(
         "material",
         &scene.materials,
@@ -50,6 +57,26 @@ pub fn check(scene: &Scene) -> Result<()> {
     )
 }
 
+/// About the bytes that one more copy of these properties takes.
+pub fn footprint(custom: &Named<Value>) -> usize {
+    fn of_value(value: &Value) -> usize {
+        size_of::<Value>()
+            + match value {
+                Value::Text(text) => text.len(),
+                Value::List(values) => values.iter().map(of_value).sum(),
+                Value::Table(fields) => footprint(fields),
+                _ => 0,
+            }
+    }
+    custom.iter().map(|(name, value)| size_of::<String>() + name.len() + of_value(value)).sum()
+}
+
+/// Fails for a name that is too long to be shown.
+pub fn check_name(kind: &str, name: &str, index: usize) -> Result<()> {
+    within_limit("bytes in its name", name.len(), LONGEST_NAME)
+        .map_err(|problem| problem.within(label(kind, "", index)))
+}
+
 /// How a message names one of a file's things: by its name, or by its index where it has none.
 pub fn label(kind: &str, name: &str, index: usize) -> String {
     if name.is_empty() { format!("{kind} {index}") } else { format!("{kind} {name:?}") }
@@ -63,6 +90,7 @@ fn each<T>(
 ) -> Result<()> {
     let mut items = items.iter().enumerate();
     items.try_for_each(|(index, item)| {
+        check_name(kind, name(item), index)?;
         check(item).map_err(|problem| problem.within(label(kind, name(item), index)))
     })
 }

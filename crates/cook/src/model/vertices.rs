@@ -4,7 +4,7 @@ use glam::Vec3;
 use maquette_format::shader_form::shader_name;
 use maquette_format::{self as format, MorphTarget, Problem, ProblemKind, Result, Stream, Topology, limits};
 
-use super::{damaged, lod, shading, source::*, space::Frame, triangulate::triangulate, weld};
+use super::{damaged, lod, shading, source::*, space::Frame, triangulate::triangulate, weld, within_limit};
 use crate::Job;
 
 const MOST_INFLUENCES: usize = 4 * limits::INFLUENCE_SETS;
@@ -42,6 +42,8 @@ impl Recipe<'_> {
     pub fn cook(&self, job: &Job) -> Result<format::Mesh> {
         let (mut mesh, aliases) = self.gather(job)?;
         weld::merge_equal_vertices(&mut mesh);
+        // Before the slow steps, which only add vertices.
+        within_limit("vertices", mesh.vertex_count(), limits::MESH_VERTICES)?;
         if mesh.triangle_count() > 0 {
             let has_normals = mesh.find("normal").is_some();
             if has_normals {
@@ -78,6 +80,7 @@ impl Recipe<'_> {
         let (topology, drawn) =
             triangulate(primitive, |corner| self.primitive.value(position, corner).truncate());
 
+        within_limit("indices", drawn.len(), limits::MESH_INDICES)?;
         let all = primitive.attributes.iter().chain(primitive.morphs.iter().flatten());
         let by_corner: Vec<_> = all.filter(|attribute| attribute.by_corner.is_some()).collect();
         let (indices, firsts) = weld::distinct(drawn.len(), |at, row| {

@@ -60,14 +60,23 @@ impl Part {
     }
 }
 
+fn import(job: &Job) -> Result<Import> {
+    let is_vox = has_extension(job.path, "vox") && !job.path.is_dir();
+    if is_vox { vox::import(job) } else { save::import(job) }
+}
+
+/// Emits only a world's regions. For fuzzing, where painting the block table would take most of the time.
+pub fn cook_regions(job: &Job) -> Result<()> {
+    import(job).map(drop)
+}
+
 pub(crate) fn cook(job: &Job) -> Result<Vec<Problem>> {
     // First, so that a mistake in the table is told before a long import.
     let mut table = match table::Builder::open(job) {
         Ok(table) => table,
         Err(problems) => return Ok(problems),
     };
-    let is_vox = has_extension(job.path, "vox") && !job.path.is_dir();
-    let Import { format, parts, spawn, colors } = if is_vox { vox::import(job)? } else { save::import(job)? };
+    let Import { format, parts, spawn, colors } = import(job)?;
 
     let states: foldhash::HashSet<&BlockState> = parts.iter().flat_map(|part| &part.states).collect();
     if states.len() >= MOST_STATES {

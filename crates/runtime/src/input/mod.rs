@@ -2,6 +2,7 @@
 
 mod actions;
 mod controls;
+mod event;
 mod maps;
 mod queue;
 

@@ -6,43 +6,8 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use glam::Vec2;
-use serde::{Deserialize, Serialize};
 
-use super::controls::is_down;
-
-#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
-pub enum Event {
-    /// A control's new value; a button's is (1, 0) or (0, 0).
-    #[serde(rename = "c")]
-    Control(String, Vec2),
-    #[serde(rename = "p")]
-    Pointer(Vec2),
-    #[serde(rename = "m")]
-    Motion(Vec2),
-    #[serde(rename = "w")]
-    Wheel(f32),
-    #[serde(rename = "pads")]
-    Pads(u8),
-}
-
-impl Event {
-    /// Far more than any device gives, and small enough that sums stay finite.
-    const LARGEST: f32 = 1e9;
-
-    pub fn is_sound(&self) -> bool {
-        match *self {
-            Self::Control(_, value) | Self::Pointer(value) | Self::Motion(value) => {
-                value.abs().cmple(Vec2::splat(Self::LARGEST)).all()
-            }
-            Self::Wheel(notches) => notches.abs() <= Self::LARGEST,
-            Self::Pads(_) => true,
-        }
-    }
-
-    fn is_click(&self) -> bool {
-        matches!(self, Self::Control(name, _) if name.starts_with("mouse:"))
-    }
-}
+use super::{Event, controls::is_down};
 
 /// A bit for each way in which a control can be down: at all, and in each of four directions.
 type Ways = u8;

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     input::Event,
-    store::{Content, read_file},
+    store::{Content, check, read_file},
 };
 
 const MAGIC: &[u8; 8] = b"MAQPLAY\n";
@@ -58,7 +58,7 @@ impl Entry {
             Self::Input(event) => event.is_sound(),
             Self::Clock(seconds) => seconds.is_finite(),
             Self::Size(size) => size.max_element() <= 1 << 16,
-            Self::Answer(.., value) => crate::saves::check(value).is_ok(),
+            Self::Answer(.., value) => check(value).is_ok(),
             _ => true,
         }
     }
@@ -132,8 +132,17 @@ pub struct Reader {
 impl Reader {
     /// Shows each entry to `survey` as it is checked.
     pub fn open(path: &Path, mut survey: impl FnMut(Entry)) -> Result<Self> {
-        let mut bytes = read_file(path, MOST_BYTES).map_err(|error| Problem::io("read", path, &error))?;
         let refuse = |kind, cause: String, fix| Err(Problem::new(kind, cause, fix).in_file(path.display()));
+        let mut bytes = match read_file(path, MOST_BYTES) {
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+                return refuse(
+                    ProblemKind::Limit,
+                    error.to_string(),
+                    "name a file that --record or a window wrote",
+                );
+            }
+            read => read.map_err(|error| Problem::io("read", path, &error))?,
+        };
         let damaged = |why: String| {
             let cause = format!("this recording is damaged ({why}), and is left as it is");
             refuse(ProblemKind::Invalid, cause, "get another copy of it, or record again")

@@ -32,7 +32,7 @@ pub fn read(animation: &json::Animation, placed: &Placed, data: &Data, job: &Job
             job.warn(unsupported(cause, "set it from game code"));
             continue;
         };
-        data.spend(targets.len().saturating_mul(times.len() + values.len()))?;
+        data.spend(targets.len().saturating_mul(times.len() + values.len() + size_of::<Curve>() / 4))?;
         let curve = |target| Curve { target, interpolation, times: times.to_vec(), values: values.clone() };
         clip.curves.extend(targets.into_iter().map(curve));
     }
@@ -72,13 +72,9 @@ fn targets(
         _ => return Ok(None),
     };
     values.iter_mut().for_each(|value| *value *= factor);
-    let holds = |node: &json::Node| match list {
-        "cameras" => node.camera == Some(index),
-        _ => node.extensions.light.as_ref().is_some_and(|used| used.light == index),
-    };
-    let holders =
-        root.nodes.iter().zip(&placed.nodes).filter_map(|(node, place)| place.filter(|_| holds(node)));
-    Ok(Some(holders.map(|node| Target::Property(node, property.into())).collect()))
+    let list = if list == "cameras" { "cameras" } else { "lights" };
+    let holders = placed.optics_holders.get(&(list, index)).into_iter().flatten();
+    Ok(Some(holders.map(|&node| Target::Property(node, property.into())).collect()))
 }
 
 fn node_targets(node: usize, path: &str, placed: &Placed) -> Option<Vec<Target>> {

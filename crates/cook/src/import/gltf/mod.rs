@@ -16,7 +16,7 @@ use super::unsupported;
 use crate::{
     Job,
     model::{
-        check::{exists, label},
+        check::{check_name, exists, label},
         damaged,
         find::Finder,
         source::Scene,
@@ -159,8 +159,9 @@ fn each<T, U>(
     read: impl Fn(&T) -> Result<U>,
 ) -> Result<Vec<U>> {
     let read = |(index, item)| {
-        read(item)
-            .map_err(|problem| problem.within(label(kind, name(item).as_deref().unwrap_or_default(), index)))
+        let name = name(item).as_deref().unwrap_or_default();
+        check_name(kind, name, index)?;
+        read(item).map_err(|problem| problem.within(label(kind, name, index)))
     };
     items.iter().enumerate().map(read).collect()
 }

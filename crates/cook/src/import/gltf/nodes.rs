@@ -1,5 +1,7 @@
 //! glTF's default scene: its nodes, with their cameras, lights, skins and instances.
 
+use std::collections::HashMap;
+
 use glam::{Affine3A, Mat4, Quat};
 use maquette_core::Transform;
 use maquette_format::{Camera, Light, LightKind, Problem, ProblemKind, Result, Severity, Value, limits};
@@ -8,7 +10,7 @@ use super::{custom, data::Data, get, json, unsupported};
 use crate::{
     Job,
     model::{
-        check::{exists, label, parents_first},
+        check::{exists, footprint, label, parents_first},
         damaged,
         source::*,
         within_limit,
@@ -21,6 +23,8 @@ pub struct Placed {
     pub nodes: Vec<Option<usize>>,
     /// The nodes that hold each one's mesh: itself, or its instances.
     pub mesh_holders: Vec<std::ops::Range<usize>>,
+    /// The nodes that hold each of the file's `cameras` and `lights`.
+    pub optics_holders: HashMap<(&'static str, usize), Vec<usize>>,
 }
 
 /// `materials` has, for each mesh, those of its primitives.
@@ -65,7 +69,14 @@ pub fn read(scene: &mut Scene, materials: &[Vec<Option<usize>>], data: &Data, jo
             ));
         }
     }
-    Ok(Placed { nodes: places, mesh_holders })
+    let mut optics_holders: HashMap<_, Vec<_>> = HashMap::new();
+    for (node, place) in root.nodes.iter().zip(&places) {
+        let light = node.extensions.light.as_ref().map(|used| ("lights", used.light));
+        for held in node.camera.map(|camera| ("cameras", camera)).into_iter().chain(light) {
+            optics_holders.entry(held).or_default().extend(*place);
+        }
+    }
+    Ok(Placed { nodes: places, mesh_holders, optics_holders })
 }
 
 fn bare_node(node: &json::Node) -> Node {
@@ -164,6 +175,7 @@ fn fill(
         more_custom.push(custom(&light.extras));
     }
     if more_custom.iter().any(|more| !more.is_empty()) {
+        data.spend(more_custom.iter().map(footprint).sum())?;
         let all = out.custom.iter().chain(more_custom.iter().flat_map(|more| more.iter()));
         out.custom = all.map(|(name, value)| (name, value.clone())).collect();
     }
@@ -184,12 +196,14 @@ fn fill(
         return Ok(place..place + 1);
     };
 
+    within_limit("attributes", instancing.attributes.len(), limits::MESH_STREAMS)?;
     let columns = instancing.attributes.iter().map(|(name, &accessor)| Ok((name, data.floats(accessor)?)));
     let columns = columns.collect::<Result<Vec<_>>>()?;
     let count = columns.iter().map(|(_, (values, width))| values.len() / width).min().unwrap_or(0);
     let (first, name) = (scene.nodes.len(), scene.nodes[place].name.clone());
     within_limit("nodes", first + count, limits::NODES)?;
-    data.spend(count.saturating_mul(cost + 32 * columns.len() + name.len()))?;
+    let column_cost: usize = columns.iter().map(|(attribute, _)| 32 + attribute.len()).sum();
+    data.spend(count.saturating_mul(cost + column_cost + name.len()))?;
     for index in 0..count {
         let mut child = Node {
             name: format!("{name} {index}"),

@@ -15,7 +15,10 @@ pub fn plainly(json: &str) -> String {
         (token, rest) = rest.split_at(end.unwrap_or(rest.len()));
         match token.parse::<f64>() {
             Ok(number) if f64::from(number as u32) == number => {
-                out += &format!("{:<width$}", number as u32, width = token.len());
+                // A formatter's width cannot pass 65,535.
+                let plain = (number as u32).to_string();
+                out += &plain;
+                out += &" ".repeat(token.len().saturating_sub(plain.len()));
             }
             _ => out += token,
         }

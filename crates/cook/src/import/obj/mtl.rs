@@ -40,33 +40,32 @@ pub fn read(libraries: &[&str], used: &[&str], scene: &mut Scene, finder: &Finde
     libraries.dedup();
     let own = job.path.with_extension("mtl").file_name().unwrap_or_default().to_string_lossy().into_owned();
     let mut is_complete = true;
-    for library in libraries.into_iter().take(MOST_LIBRARIES) {
+    let names = libraries.into_iter().flat_map(|library| {
         // One name may hold spaces, or spaces may part several names.
         let is_list = words(library).all(|word| word.to_lowercase().ends_with(".mtl"));
-        for name in if is_list { words(library).collect() } else { vec![library] } {
-            // Renaming an OBJ and its MTL leaves the old name inside.
-            let renamed = |missing: Problem| {
-                let bytes = finder.read_companion("material file", &own).map_err(|_| missing)?;
-                let cause = format!(
-                    "the material file \"{name}\" was found as \"{own}\": it is named after the model"
-                );
-                job.warn(
-                    Problem::new(ProblemKind::NotFound, cause, "")
-                        .with_severity(maquette_format::Severity::Note),
-                );
-                Ok::<_, Problem>(bytes)
-            };
-            match finder.read_companion("material file", name).or_else(renamed) {
-                Ok(bytes) => {
-                    // The first library that has a name defines it.
-                    let mut more = HashMap::new();
-                    read_library(name, &decode(&bytes), &mut more, &mut images, job);
-                    more.into_iter().for_each(|(name, draft)| _ = defined.entry(name).or_insert(draft));
-                }
-                Err(problem) => {
-                    job.warn(problem);
-                    is_complete = false;
-                }
+        if is_list { words(library).collect() } else { vec![library] }
+    });
+    for name in names.take(MOST_LIBRARIES) {
+        // Renaming an OBJ and its MTL leaves the old name inside.
+        let renamed = |missing: Problem| {
+            let bytes = finder.read_companion("material file", &own).map_err(|_| missing)?;
+            let cause =
+                format!("the material file \"{name}\" was found as \"{own}\": it is named after the model");
+            job.warn(
+                Problem::new(ProblemKind::NotFound, cause, "").with_severity(maquette_format::Severity::Note),
+            );
+            Ok::<_, Problem>(bytes)
+        };
+        match finder.read_companion("material file", name).or_else(renamed) {
+            Ok(bytes) => {
+                // The first library that has a name defines it.
+                let mut more = HashMap::new();
+                read_library(name, &decode(&bytes), &mut more, &mut images, job);
+                more.into_iter().for_each(|(name, draft)| _ = defined.entry(name).or_insert(draft));
+            }
+            Err(problem) => {
+                job.warn(problem);
+                is_complete = false;
             }
         }
     }
