@@ -252,3 +252,11 @@ fn valgrind_finds_an_engine_that_was_not_destroyed() {
     assert_eq!(leaked.status.code(), Some(VALGRIND_FAILS));
     assert!(String::from_utf8_lossy(&leaked.stderr).contains("maq_spawn"));
 }
+
+#[test]
+fn compat_a_program_of_the_first_release_runs() {
+    let folder = folder();
+    let program = compile("tests/compat/0.1/c/main.c", SHARED, folder.path());
+    let printed = output(command(program).arg(workspace().join("tests/compat/0.1/packed/game.bundle")));
+    assert!(printed.contains("visit: 1"), "{printed}");
+}

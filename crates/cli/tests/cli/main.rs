@@ -5,6 +5,7 @@ mod authored;
 mod cache;
 mod check;
 mod commands;
+mod compat;
 mod constructs;
 mod demo;
 mod docs;

@@ -1,0 +1,3 @@
+#![no_main]
+
+maquette_fuzz::fuzz!(COLLADA);

@@ -1,0 +1,1 @@
+return { jumps = 0 }

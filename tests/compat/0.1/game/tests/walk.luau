@@ -1,0 +1,10 @@
+test.case("the hero walks at its speed", function()
+    test.hold("key:w")
+    test.seconds(1)
+    test.near(scene.find("hero").position, vector.create(-3, 0, 3))
+end)
+
+test.case("a recording plays", function()
+    test.replay("run.replay")
+    test.equal(require("tally").jumps, 2)
+end)
