@@ -5,6 +5,7 @@
 mod assets;
 mod cooking;
 mod editor;
+mod limits;
 mod meter;
 mod play_test;
 mod scenes;
@@ -28,7 +29,7 @@ enum Device {
 /// Draws one benchmark scene without a window and prints its figures as a line of JSON.
 #[derive(Parser)]
 #[command(
-    after_help = "These measure other things, and each has its own --help: assets, blocks, cooking, editor, play-test, scripts, versus."
+    after_help = "These measure other things, and each has its own --help: assets, blocks, cooking, editor, limits, play-test, scripts, versus."
 )]
 struct Options {
     scene: scenes::Name,
@@ -62,18 +63,16 @@ struct Options {
 
 fn main() -> ExitCode {
     let launched = Instant::now();
-    let outcome = match std::env::args_os().nth(1) {
-        Some(scene) if scene == "assets" => assets::run(&Parser::parse_from(std::env::args_os().skip(1))),
-        Some(scene) if scene == "play-test" => {
-            play_test::run(&Parser::parse_from(std::env::args_os().skip(1)))
-        }
-        Some(scene) if scene == "scripts" => scripts::run(&Parser::parse_from(std::env::args_os().skip(1))),
-        Some(scene) if scene == "cooking" => cooking::run(&Parser::parse_from(std::env::args_os().skip(1))),
-        Some(scene) if scene == "editor" => editor::run(&Parser::parse_from(std::env::args_os().skip(1))),
-        Some(scene) if scene == "versus" => versus::run(&Parser::parse_from(std::env::args_os().skip(1))),
-        Some(scene) if scene == "blocks" => {
-            voxels::blocks::run(&Parser::parse_from(std::env::args_os().skip(1)))
-        }
+    let words = std::env::args_os().skip(1);
+    let outcome = match std::env::args_os().nth(1).unwrap_or_default().to_str() {
+        Some("assets") => assets::run(&Parser::parse_from(words)),
+        Some("blocks") => voxels::blocks::run(&Parser::parse_from(words)),
+        Some("cooking") => cooking::run(&Parser::parse_from(words)),
+        Some("editor") => editor::run(&Parser::parse_from(words)),
+        Some("limits") => limits::run(&Parser::parse_from(words)),
+        Some("play-test") => play_test::run(&Parser::parse_from(words)),
+        Some("scripts") => scripts::run(&Parser::parse_from(words)),
+        Some("versus") => versus::run(&Parser::parse_from(words)),
         _ => run(&Options::parse(), launched),
     };
     outcome.map_or_else(|problem| (problem.print(), ExitCode::FAILURE).1, |()| ExitCode::SUCCESS)

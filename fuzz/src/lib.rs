@@ -73,7 +73,8 @@ fn each_target_accepts_its_seeds_and_refuses_their_halves() {
     for (index, target) in all.iter().enumerate() {
         let seeds = (target.seeds)();
         seeds.iter().for_each(|seed| (target.feed)(seed).unwrap());
-        let is_refused = |seed: &Vec<u8>| (target.feed)(&[&seed[..seed.len() / 2], b"\nf \xff"].concat()).is_err();
+        let is_refused =
+            |seed: &Vec<u8>| (target.feed)(&[&seed[..seed.len() / 2], b"\nf \xff"].concat()).is_err();
         assert!(seeds.iter().any(is_refused), "target {index}");
     }
     fs::remove_dir_all(scratch()).unwrap();

@@ -81,7 +81,9 @@ pub const BUNDLES: Target = Target {
 };
 
 pub const SAVES: Target = Target {
-    seeds: || ["saves/auto", "settings", "bindings"].map(|name| read(fixture(&format!("data/{name}.save")))).into(),
+    seeds: || {
+        ["saves/auto", "settings", "bindings"].map(|name| read(fixture(&format!("data/{name}.save")))).into()
+    },
     feed: |bytes| {
         let mut bytes = bytes.to_vec();
         if let Some((header, data)) = bytes.split_first_chunk_mut::<16>() {
@@ -115,7 +117,11 @@ pub const RECORDINGS: Target = Target {
 /// A recording's length, and the running checksum after each entry.
 fn with_checksums(mut bytes: Vec<u8>) -> Vec<u8> {
     let length = (bytes.len() as u64).to_le_bytes();
-    bytes.get_mut(12..20).filter(|stated| **stated != [0; 8]).into_iter().for_each(|stated| stated.copy_from_slice(&length));
+    bytes
+        .get_mut(12..20)
+        .filter(|stated| **stated != [0; 8])
+        .into_iter()
+        .for_each(|stated| stated.copy_from_slice(&length));
     let (mut rest, mut checksum) = (bytes.get_mut(20..).unwrap_or_default(), crc32fast::Hasher::new());
     while let Some(last) = rest.iter().take(3).position(|byte| *byte < 128) {
         let length = rest[..=last].iter().rev().fold(0, |length, byte| length << 7 | usize::from(byte & 127));

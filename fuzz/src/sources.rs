@@ -16,7 +16,9 @@ pub const COLLADA: Target = Target {
 };
 
 pub const GLTF: Target = Target {
-    seeds: || vec![read(fixture("game/assets/arm.gltf")), read("templates/third-person/assets/models/coin.glb")],
+    seeds: || {
+        vec![read(fixture("game/assets/arm.gltf")), read("templates/third-person/assets/models/coin.glb")]
+    },
     feed: |bytes| cook("a.gltf", bytes),
 };
 
@@ -46,14 +48,19 @@ pub const VOX: Target = Target {
 pub const REGIONS: Target = Target {
     seeds: || {
         let chunk = |layout| {
-            let blocks = if layout <= Layout::Numeric { ["1", "53:2"] } else { ["stone", "oak_stairs[half=top]"] };
+            let blocks =
+                if layout <= Layout::Numeric { ["1", "53:2"] } else { ["stone", "oak_stairs[half=top]"] };
             let mut save = Save { signs: vec![([1, 2, 3], ["a", "b", "", ""])], ..Save::default() };
             save.fill([0, 0, 0], [3, 1, 3], blocks[0]).set([1, 2, 3], blocks[1]);
             save.chunk([0, 0], layout).to_bytes()
         };
         let layouts = [Layout::McRegion, Layout::Numeric, Layout::Straddling, Layout::Padded, Layout::Modern];
         let whole = region_file([([0, 0], maquette_testing::saves::zlib(&chunk(Layout::Modern)))]);
-        layouts.map(|layout| [vec![3], chunk(layout)].concat()).into_iter().chain([[vec![0], whole].concat()]).collect()
+        layouts
+            .map(|layout| [vec![3], chunk(layout)].concat())
+            .into_iter()
+            .chain([[vec![0], whole].concat()])
+            .collect()
     },
     feed: |bytes| {
         let file = match bytes {

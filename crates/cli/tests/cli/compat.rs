@@ -13,7 +13,8 @@ use crate::{
 #[rustfmt::skip]
 mod program;
 
-const FLAGS: &str = "--headless --ticks 999 --size 160x90 --data data --screenshot shot.png --report report.json";
+const FLAGS: &str =
+    "--headless --ticks 999 --size 160x90 --data data --screenshot shot.png --report report.json";
 /// What `hero.luau` prints of the level, which follows from the level's own numbers.
 const OF_THE_LEVEL: &str =
     "hand: 2.00\nbulb: 7.00\nposts: 1.00\nshare: 0.50\nbeep: 0.25\nblock: true\nray: 3.50\nball: 0.5\n";
@@ -43,7 +44,8 @@ fn play(data: Option<&str>, flags: &[&str]) -> [String; 2] {
     // The mod turns the sign from red to green.
     [(loose, run, 0), (packed, Command::new(player), 1)].map(|(game, mut command, hue)| {
         data.inspect(|data| copy_game(&fixture(data), &game.root().join("data")));
-        let ran: Ran = command.args(FLAGS.split(' ')).args(flags).current_dir(game.root()).output().unwrap().into();
+        let ran: Ran =
+            command.args(FLAGS.split(' ')).args(flags).current_dir(game.root()).output().unwrap().into();
         let shot = Shot::left_by(&game, &ran);
         assert_eq!(shot.problems, [""; 0]);
         for (pixel, hue) in [(shot.at(80, 45), hue), (shot.at(2, 45), 2)] {
