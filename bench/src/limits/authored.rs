@@ -81,7 +81,7 @@ pub const CASES: &[Case] = &[
         _ = assets.node(&format!("text.value = '{}'", "a".repeat(count)))
     }),
     edge("fonts of a text", TEXT_FONTS, |assets, count| {
-        assets.node(&format!("text = {{ value = 'a', fallback = [{}] }}", "'builtin:bold', ".repeat(count)));
+        assets.node(&format!("text = {{ value = 'a', font = [{}] }}", "'builtin:bold', ".repeat(count)));
     }),
     edge("layers of colliders", 32, |assets, count| {
         level(assets, count, |n| format!("collider = {{ shape = 'box', layer = 'l{n}' }}"));
