@@ -79,7 +79,7 @@ fn holdings(engine: &mut Engine) -> BTreeMap<&'static str, usize> {
 
 /// `MAQUETTE_SOAK_TICKS=100000` makes it long.
 #[test]
-fn rounds_of_the_demo_with_spawning_reloading_and_level_changes_leave_everything_flat() {
+fn a_soak_of_the_demo_with_spawning_reloading_and_level_changes_leaves_everything_flat() {
     let _alone = heap::alone();
     let ticks = std::env::var("MAQUETTE_SOAK_TICKS").map_or(7000, |ticks| ticks.parse().unwrap());
     let game = Sandbox::demo();
