@@ -1,7 +1,7 @@
 //! A GPU that is lost, or too small for the scene.
 
 use maquette::{
-    Backend, Camera, ColorSpace, Engine, Image, Mesh, NodeDesc, Problem, ProblemKind, glam::Vec3,
+    Backend, Camera, ColorSpace, Engine, Image, Mesh, NodeDesc, Problem, ProblemKind, Texture, glam::Vec3,
 };
 use maquette_render::Gpu;
 
@@ -53,7 +53,7 @@ fn an_image_too_wide_loses_its_largest_mipmap_or_is_named() {
         let image = engine.scene().assets().add(name, image).unwrap();
         engine
             .scene()
-            .spawn(NodeDesc::new().mesh("builtin:cube").param("base_color_texture", &image))
+            .spawn(NodeDesc::new().mesh("builtin:cube").param("base_color_texture", Texture::new(&image)))
             .unwrap();
     }
     assert_eq!((limits_met(&mut engine), engine.stats().visible), (vec!["bare".into()], 2));

@@ -77,7 +77,7 @@ fn new_lights_and_settings_compile_nothing_and_look_as_they_do_with_pipelines_of
     scene.spawn(NodeDesc::new().mesh("builtin:cube").position(Vec3::Y * 0.5)).unwrap();
     let plain =
         Environment::default().background(Vec3::X).ambient(Vec3::ONE).bloom(0.0).antialias(Antialias::None);
-    scene.set_environment(Environment { ssao: None, ..plain.clone() }.tonemap(Tonemap::None)).unwrap();
+    scene.set_environment(plain.clone().ssao(None).tonemap(Tonemap::None)).unwrap();
     let target = engine.renderer().unwrap().new_target(uvec2(64, 48), maquette_render::DISPLAY).unwrap();
     engine.tick();
     engine.draw_to(&target).unwrap();

@@ -144,7 +144,13 @@ fn orbit_pan_zoom_fly_and_focus() {
     );
 
     let (unit, delta, modifiers) = (MouseWheelUnit::Point, vec2(0.0, 200.0), Modifiers::NONE);
-    desk.ui.event(Event::MouseWheel { unit, delta, modifiers, phase: TouchPhase::Move });
+    desk.ui.event(Event::MouseWheel {
+        unit,
+        delta,
+        modifiers,
+        phase: TouchPhase::Move,
+        source: egui::MouseWheelSource::Unknown,
+    });
     desk.ui.run_steps(60);
     assert!((eye_position(&mut desk).distance(ball) / start.distance(ball) - 0.5).abs() < 0.01);
 

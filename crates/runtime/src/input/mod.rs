@@ -7,9 +7,9 @@ mod maps;
 mod queue;
 
 use controls::{State, past_dead_zone};
+pub(crate) use event::Event;
 use glam::Vec2;
 use maquette_format::{Binding, Problem, ProblemKind, Result, controls::split_pad, nearest_name};
-pub(crate) use event::Event;
 
 /// The state of the controls and of the game's actions in this tick.
 ///

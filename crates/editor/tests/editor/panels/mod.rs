@@ -9,7 +9,6 @@ mod table;
 
 use std::{path::Path, sync::Arc};
 
-use egui::{Key, Modifiers};
 use egui_kittest::kittest::{NodeT, Queryable};
 use maquette_editor::{Panel, Request};
 use maquette_format::{NodeDesc, Value};
