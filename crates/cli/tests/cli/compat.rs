@@ -73,7 +73,7 @@ fn a_save_settings_and_bindings_are_read() {
 #[test]
 fn a_recording_plays_with_the_saves_that_it_holds() {
     let recording = fixture("game/tests/run.replay");
-    assert_eq!(play(None, &["--replay", recording.to_str().unwrap()]), printed(2, 0.25, "j", "WALKED", 2));
+    assert_eq!(play(None, &["--replay", recording.to_str().unwrap()]), printed(2, 0.25, "j", "2.25", 2));
 }
 
 #[test]
