@@ -74,7 +74,8 @@ pub const REGIONS: Target = Target {
 };
 
 fn with_job<T>(path: &Path, run: impl FnOnce(Job) -> T) -> T {
-    let settings = ImportSettings { compression: Compression::None, ..Default::default() };
+    let mut settings = ImportSettings::default();
+    settings.compression = Compression::None;
     let name = AssetName::new(&path.file_name().unwrap().to_string_lossy());
     run(Job::new(name, path, scratch(), None, &settings))
 }
