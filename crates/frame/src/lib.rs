@@ -129,7 +129,7 @@ pub enum Phase {
     /// Nobody is playing, so it builds those that suit it best.
     #[default]
     Still,
-    /// A level's first frame in motion, which also builds all that later ones may need.
+    /// A level's first frame after a tick, which also builds all that later ones may need.
     Starting,
     Playing,
 }

@@ -2,11 +2,11 @@
 
 use glam::{DVec3, IVec3, Vec3};
 use maquette_core::Handle;
-use maquette_format::{BodyKind, Character, CharacterShape, Problem, Result};
+use maquette_format::{BodyKind, Character, Problem, Result};
 use maquette_scene::{Node, Scene};
 
 use crate::{
-    Physics, PhysicsEvent, PhysicsEventKind, Simulation,
+    Few, Physics, PhysicsEvent, PhysicsEventKind, Simulation,
     events::{is_at_or_below, notices, visit},
     forces::checked,
     pieces::Capsule,
@@ -14,6 +14,7 @@ use crate::{
     slide::{Gait, Trail},
     solids::{Solid, SolidId, character_id},
     space::{Space, Touch, skin_at},
+    sync::height_of,
 };
 
 /// Metres that a buried character looks for room.
@@ -55,7 +56,7 @@ pub struct Walker {
     center: DVec3,
     stand: Option<Stand>,
     /// With all that it ended up touching.
-    pub contacts: Vec<PhysicsEvent>,
+    pub contacts: Few<PhysicsEvent>,
 }
 
 struct Stand {
@@ -76,14 +77,12 @@ impl Walker {
 }
 
 fn capsule_of(character: &Character, center: DVec3) -> Capsule {
-    let height = if character.shape == CharacterShape::Capsule { character.height } else { 0.0 };
     let radius = f64::from(character.radius);
-    Capsule { center, half: DVec3::Y * (f64::from(height) / 2.0 - radius).max(0.0), radius }
+    Capsule { center, half: DVec3::Y * (f64::from(height_of(character)) / 2.0 - radius).max(0.0), radius }
 }
 
 fn gait_of<'a>(character: &Character, space: Space<'a>, gives_way: &'a dyn Fn(SolidId) -> bool) -> Gait<'a> {
-    let usual_step = if character.shape == CharacterShape::Capsule { character.height / 3.0 } else { 0.0 };
-    let step_height = character.step_height.unwrap_or(usual_step);
+    let step_height = character.step_height.unwrap_or(height_of(character) / 3.0);
     Gait {
         space,
         capsule: capsule_of(character, DVec3::ZERO),
@@ -98,9 +97,9 @@ fn gait_of<'a>(character: &Character, space: Space<'a>, gives_way: &'a dyn Fn(So
 struct Outcome {
     moved: Moved,
     walker: Walker,
-    passed: Vec<PhysicsEvent>,
+    passed: Few<PhysicsEvent>,
     /// Dynamic bodies, and the level direction in which each was walked into.
-    pushed: Vec<(Handle<Node>, Vec3)>,
+    pushed: Few<(Handle<Node>, Vec3)>,
 }
 
 impl Simulation {
@@ -154,15 +153,15 @@ impl Simulation {
                 ..PhysicsEvent::new(PhysicsEventKind::Contact, node, other)
             }
         };
-        let mut contacts = Vec::new();
+        let mut contacts = Few::new();
         gait.space.near(&gait.capsule.at(trail.center), skin_at(trail.center), |touch, _| {
             contacts.push(event(&touch))
         });
-        let mut passed: Vec<_> = trail.touches.iter().map(event).collect();
+        let mut passed: Few<_> = trail.touches.iter().map(event).collect();
         passed.extend(self.triggers_passed(scene, own, &gait.capsule, &trail));
 
         let obstacles = || trail.touches.iter().rev().filter(|touch| !gait.is_level(touch.normal));
-        let mut pushed: Vec<(Handle<Node>, Vec3)> = Vec::new();
+        let mut pushed: Few<(Handle<Node>, Vec3)> = Few::new();
         for Contact { node, normal, .. } in
             obstacles().filter(|it| solids[it.solid].kind() == BodyKind::Dynamic).map(contact)
         {
@@ -199,8 +198,8 @@ impl Simulation {
         own: &Solid,
         capsule: &Capsule,
         trail: &Trail,
-    ) -> Vec<PhysicsEvent> {
-        let mut passed: Vec<PhysicsEvent> = Vec::new();
+    ) -> Few<PhysicsEvent> {
+        let mut passed: Few<PhysicsEvent> = Few::new();
         let ends = trail.corners.iter().skip(1).chain([&trail.center]);
         for (&from, &to) in trail.corners.iter().zip(ends).filter(|_| self.solids.trigger_count > 0) {
             loop {

@@ -7,12 +7,12 @@
 use std::collections::BTreeSet;
 
 use glam::Vec3;
-use maquette_core::Handle;
+use maquette_core::{BitSet, Handle};
 use maquette_scene::{Node, Scene};
 use rapier3d::{geometry::ContactPair, parry::query};
 
 use crate::{
-    Physics, Simulation,
+    Few, Physics, Simulation,
     pose::{ours, theirs},
     solids::{Solid, SolidId},
 };
@@ -92,15 +92,17 @@ pub struct Meetings {
     /// Triggers and their visitors.
     overlaps: BTreeSet<(SolidId, SolidId)>,
     /// Solids that have moved, come or gone since the overlaps were found.
-    pub unchecked: BTreeSet<SolidId>,
+    pub unchecked: BitSet,
     /// What characters have met since the last step, if only in passing.
     passed: Vec<PhysicsEvent>,
     has_passing_visits: bool,
+    /// The list that is being made; empty otherwise.
+    now: Vec<PhysicsEvent>,
 }
 
 impl Meetings {
     /// Notes each pair once, so that moves in a long pause do not pile up.
-    pub fn pass(&mut self, met: Vec<PhysicsEvent>) {
+    pub fn pass(&mut self, met: Few<PhysicsEvent>) {
         for event in met {
             let earlier = self
                 .passed
@@ -116,17 +118,18 @@ impl Meetings {
 /// Makes `now` the list, and reports what is gone from it and then what is new.
 fn replace(
     list: &mut Vec<PhysicsEvent>,
-    mut now: Vec<PhysicsEvent>,
+    now: &mut Vec<PhysicsEvent>,
     end: PhysicsEventKind,
     events: &mut Vec<PhysicsEvent>,
 ) {
-    now.sort_by(|a, b| a.key().cmp(&b.key()).then(b.speed.total_cmp(&a.speed)));
+    now.sort_unstable_by(|a, b| a.key().cmp(&b.key()).then(b.speed.total_cmp(&a.speed)));
     now.dedup_by_key(|event| event.key());
     events.extend(
-        list.iter().filter(|old| !has(&now, old)).map(|old| PhysicsEvent::new(end, old.node, old.other)),
+        list.iter().filter(|old| !has(now, old)).map(|old| PhysicsEvent::new(end, old.node, old.other)),
     );
     events.extend(now.iter().filter(|new| !has(list, new)));
-    *list = now;
+    list.clear();
+    list.append(now);
 }
 
 fn has(list: &[PhysicsEvent], event: &PhysicsEvent) -> bool {
@@ -159,7 +162,8 @@ impl Simulation {
     /// It must come before the step's velocities are written back, to know those that the bodies met with.
     pub(crate) fn list_contacts(&mut self, scene: &Scene) {
         let is_contact = |event: &mut PhysicsEvent| event.kind == PhysicsEventKind::Contact;
-        let mut now: Vec<_> = self.meetings.passed.extract_if(.., is_contact).collect();
+        let mut now = std::mem::take(&mut self.meetings.now);
+        now.extend(self.meetings.passed.extract_if(.., is_contact));
         now.extend(
             self.walkers
                 .values()
@@ -171,7 +175,13 @@ impl Simulation {
         if !self.bodies.is_empty() {
             now.extend(self.rapier.narrow_phase.contact_pairs().filter_map(|pair| self.contact_of(pair)));
         }
-        replace(&mut self.meetings.contacts, now, PhysicsEventKind::ContactEnd, &mut self.meetings.events);
+        replace(
+            &mut self.meetings.contacts,
+            &mut now,
+            PhysicsEventKind::ContactEnd,
+            &mut self.meetings.events,
+        );
+        self.meetings.now = now;
     }
 
     fn contact_of(&self, pair: &ContactPair) -> Option<PhysicsEvent> {
@@ -208,13 +218,15 @@ impl Simulation {
     }
 
     pub(crate) fn list_visits(&mut self, scene: &Scene) {
-        let Meetings { unchecked, overlaps, passed, has_passing_visits, visits, events, .. } =
+        let Meetings { unchecked, overlaps, passed, has_passing_visits, visits, events, now, .. } =
             &mut self.meetings;
         if unchecked.is_empty() && passed.is_empty() && !*has_passing_visits {
             return;
         }
-        overlaps.retain(|(trigger, visitor)| !unchecked.contains(trigger) && !unchecked.contains(visitor));
-        for id in std::mem::take(unchecked) {
+        overlaps.retain(|&(trigger, visitor)| {
+            [trigger, visitor].iter().all(|&id| !unchecked.contains(id as usize))
+        });
+        for id in unchecked.iter().map(|id| id as SolidId) {
             let Some(solid) = self.solids.get(id) else { continue };
             let mut space = self.solids.bounds(id);
             // A body that is fast enough could be on the other side already.
@@ -236,12 +248,14 @@ impl Simulation {
                 }
             }
         }
+        unchecked.clear();
         // One that was inside at the last step has not passed through: it has left.
         passed.retain(|visit| !has(visits, visit));
         *has_passing_visits = !passed.is_empty();
         let inside =
             overlaps.iter().map(|&(trigger, visitor)| visit(&self.solids[trigger], &self.solids[visitor]));
-        replace(visits, inside.chain(passed.drain(..)).collect(), PhysicsEventKind::TriggerExit, events);
+        now.extend(inside.chain(passed.drain(..)));
+        replace(visits, now, PhysicsEventKind::TriggerExit, events);
     }
 }
 

@@ -8,7 +8,7 @@ use maquette_format::{BodyKind, Follow, Problem, ProblemKind};
 use maquette_scene::{Node, Scene};
 
 use crate::{
-    Simulation,
+    Few, Simulation,
     bodies::write_pose,
     events::is_at_or_below,
     pieces::Capsule,
@@ -38,15 +38,18 @@ pub struct Follower {
     has_warned: bool,
 }
 
-fn target_of(scene: &Scene, node: Handle<Node>, follow: &Follow) -> Option<Handle<Node>> {
-    let target = follow.target.as_ref().map_or_else(|| scene.parent(node), |name| scene.find(name));
+fn follow_of(scene: &Scene, node: Handle<Node>) -> Option<&Follow> {
+    scene.desc(node)?.follow.as_deref()
+}
+
+fn target_of(scene: &Scene, node: Handle<Node>) -> Option<Handle<Node>> {
+    let target =
+        follow_of(scene, node)?.target.as_ref().map_or_else(|| scene.parent(node), |name| scene.find(name));
     target.filter(|&target| !is_at_or_below(scene, target, node))
 }
 
-fn turn_target(scene: &mut Scene, target: Handle<Node>, follow: &Follow) {
-    if !follow.turn_target {
-        return;
-    }
+fn turn_target(scene: &mut Scene, [node, target]: [Handle<Node>; 2]) {
+    let Some(follow) = follow_of(scene, node).filter(|follow| follow.turn_target) else { return };
     let parent = scene.parent_transform(target).and_then(|parent| Pose::split(&parent));
     let rotation = parent.map_or(Quat::IDENTITY, |(parent, _)| parent.rotation.inverse())
         * Quat::from_rotation_y(follow.yaw.to_radians());
@@ -76,19 +79,13 @@ impl Simulation {
         self.sync(scene);
         for follower in self.followers.values_mut() {
             follower.before = follower.now;
-            let Some(follow) = scene.desc(follower.node).and_then(|desc| desc.follow.as_deref()) else {
-                continue;
-            };
+            let Some(follow) = follow_of(scene, follower.node) else { continue };
             let degrees = follow.look.as_deref().map_or(Vec2::ZERO, &mut axis) * follow.look_speed;
             if degrees != Vec2::ZERO && degrees.is_finite() {
-                let mut follow = Box::new(follow.clone());
-                follow.turn(degrees);
-                target_of(scene, follower.node, &follow)
+                scene.turn_follower(follower.node, degrees);
+                target_of(scene, follower.node)
                     .into_iter()
-                    .for_each(|it| turn_target(scene, it, &follow));
-                scene
-                    .edit(follower.node, |desc| desc.follow = Some(follow))
-                    .unwrap_or_else(|it| scene.report(it));
+                    .for_each(|it| turn_target(scene, [follower.node, it]));
             }
         }
     }
@@ -96,13 +93,14 @@ impl Simulation {
     /// Puts each node that has `follow` in its place. `seconds` have passed since [`look`](Self::look).
     pub fn follow(&mut self, scene: &mut Scene, seconds: f32) {
         self.sync(scene);
-        let mut slots = Vec::from_iter(self.followers.keys().copied());
-        slots.sort_by_cached_key(|slot| self.followers_ahead(scene, self.followers[slot].node));
-        for slot in slots {
+        let in_line =
+            |(&slot, follower): (&u32, &Follower)| (self.followers_ahead(scene, follower.node), slot);
+        let mut line = Few::from_iter(self.followers.iter().map(in_line));
+        line.sort_unstable();
+        for (_, slot) in line {
             let Some(follower) = self.followers.get_mut(&slot) else { continue };
             let (node, before) = (follower.node, follower.before);
-            let Some(follow) = scene.desc(node).and_then(|desc| desc.follow.clone()) else { continue };
-            let Some(target) = target_of(scene, node, &follow) else {
+            let Some(target) = target_of(scene, node) else {
                 // A target that has been destroyed is no mistake: the camera stays where it is.
                 if follower.now.is_none() && !std::mem::replace(&mut follower.has_warned, true) {
                     let fix =
@@ -111,9 +109,9 @@ impl Simulation {
                 }
                 continue;
             };
-            turn_target(scene, target, &follow);
+            turn_target(scene, [node, target]);
             let is_cut = scene.has_snapped(target);
-            let Some((boom, pose)) = self.swing(scene, [node, target], &follow, before, seconds) else {
+            let Some((boom, pose)) = self.swing(scene, [node, target], before, seconds) else {
                 continue;
             };
             write_pose(scene, node, pose);
@@ -128,8 +126,7 @@ impl Simulation {
     /// How long the line of followers is that must be placed before this one.
     fn followers_ahead(&self, scene: &Scene, node: Handle<Node>) -> usize {
         let leader = |&node: &Handle<Node>| {
-            let target = target_of(scene, node, scene.desc(node)?.follow.as_deref()?);
-            std::iter::successors(target, |&node| scene.parent(node))
+            std::iter::successors(target_of(scene, node), |&node| scene.parent(node))
                 .find(|it| self.followers.contains_key(&it.slot()))
         };
         std::iter::successors(Some(node), leader).take(LONGEST_LINE).count()
@@ -139,10 +136,10 @@ impl Simulation {
         &self,
         scene: &Scene,
         [node, target]: [Handle<Node>; 2],
-        follow: &Follow,
         before: Option<Boom>,
         seconds: f32,
     ) -> Option<(Boom, Pose)> {
+        let follow = follow_of(scene, node)?;
         let origin = scene.world_position(target).filter(|at| at.abs().max_element() <= crate::FARTHEST)?;
         let aim = origin + Quat::from_rotation_y(follow.yaw.to_radians()) * follow.offset;
         let rotation = rotation_from_degrees(Vec3::new(follow.pitch, follow.yaw, 0.0));

@@ -62,7 +62,12 @@ pub struct Simulation {
     /// Of the last step.
     seconds: f32,
     stirred: Vec<(u32, Option<Handle<Node>>)>,
+    /// Lists of slots that a step fills anew.
+    spare_slots: [Vec<u32>; 2],
 }
+
+/// A list that is nearly always short enough to need no heap.
+type Few<T> = smallvec::SmallVec<[T; 16]>;
 
 /// Characters, forces, casts and contacts. Each call sees every edit that has been made to the scene so far.
 ///

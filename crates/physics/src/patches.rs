@@ -104,11 +104,12 @@ impl Simulation {
         }
         self.patches.steps = self.patches.steps.wrapping_add(1);
         let clears = self.patches.steps.is_multiple_of(CLEAR_EVERY);
-        let slots: Vec<u32> = match std::mem::take(&mut self.patches.has_world_changed) || clears {
-            true => self.bodies.keys().copied().collect(),
-            false => self.lively.iter().copied().collect(),
-        };
-        for slot in slots {
+        let mut slots = std::mem::take(&mut self.spare_slots[0]);
+        match std::mem::take(&mut self.patches.has_world_changed) || clears {
+            true => slots.extend(self.bodies.keys()),
+            false => slots.extend(&self.lively),
+        }
+        for slot in slots.drain(..) {
             let Some((space, node)) = self.space_of(slot, seconds) else { continue };
             for id in self.solids.around(space) {
                 let solid = &self.solids[id];
@@ -118,6 +119,7 @@ impl Simulation {
                 }
             }
         }
+        self.spare_slots[0] = slots;
         if clears {
             let (steps, mut unneeded) = (self.patches.steps, Vec::new());
             for (_, laid) in

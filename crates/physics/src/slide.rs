@@ -6,6 +6,7 @@
 use glam::DVec3;
 
 use crate::{
+    Few,
     pieces::{Capsule, GRAZE},
     solids::SolidId,
     space::{Space, Touch, skin_at},
@@ -29,8 +30,8 @@ pub struct Gait<'a> {
 pub struct Trail {
     pub center: DVec3,
     /// Each place from which it went on in a line.
-    pub corners: Vec<DVec3>,
-    pub touches: Vec<Touch>,
+    pub corners: Few<DVec3>,
+    pub touches: Few<Touch>,
 }
 
 impl Trail {
@@ -165,13 +166,13 @@ impl Gait<'_> {
         let holds = || self.is_level(landing.normal) || self.is_stair(&landing, end);
         (gains && is_low && !(self.gives_way)(landing.solid) && holds()).then(|| {
             // It was never really up there, as far as triggers go.
-            (Trail { center: end, corners: vec![start], touches: trail.touches }, landing)
+            (Trail { center: end, corners: smallvec::smallvec![start], touches: trail.touches }, landing)
         })
     }
 
     /// What the character would stand on at a place.
     fn footing(&self, center: DVec3, takes_stairs: bool) -> Option<Touch> {
-        let mut under = Vec::new();
+        let mut under = Few::new();
         self.space.near(&self.capsule.at(center), skin_at(center), |touch, _| {
             under.extend((touch.normal.y > 1e-3).then_some(touch))
         });

@@ -14,6 +14,8 @@ use crate::{forms::Form, layers::Groups, pose::Pose};
 /// A node has at most two solids: one for its collider or its blocks, and one as a character.
 pub type SolidId = u32;
 
+pub type Found = smallvec::SmallVec<[SolidId; 128]>;
+
 pub fn collider_id(slot: u32) -> SolidId {
     slot * 2
 }
@@ -147,14 +149,14 @@ impl Solids {
     }
 
     /// Those whose boxes pass `test`, in an order that does not depend on the hierarchy's history.
-    pub fn search(&self, test: impl Fn(&Bounds) -> bool) -> Vec<SolidId> {
-        let mut found = Vec::new();
+    pub fn search(&self, test: impl Fn(&Bounds) -> bool) -> Found {
+        let mut found = Found::new();
         self.tree.search(test, |id| found.push(id));
         found.sort_unstable();
         found
     }
 
-    pub fn around(&self, space: Bounds) -> Vec<SolidId> {
+    pub fn around(&self, space: Bounds) -> Found {
         self.search(|other| space.min.cmple(other.max).all() && other.min.cmple(space.max).all())
     }
 }

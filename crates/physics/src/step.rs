@@ -89,20 +89,22 @@ impl Simulation {
             warn(scene, self.bodies[&(body.user_data as u32)].node, problem);
         }
         let slot_of = |handle| self.rapier.bodies.get(handle).map(|body| body.user_data as u32);
-        let awake: Vec<u32> = self.rapier.islands.active_bodies().filter_map(slot_of).collect();
+        let [mut awake, mut moved] = std::mem::take(&mut self.spare_slots);
+        awake.extend(self.rapier.islands.active_bodies().filter_map(slot_of));
+        awake.sort_unstable();
         // One that has just fallen asleep has still moved in this step.
-        let mut moved: Vec<u32> = self.lively.iter().chain(&awake).copied().collect();
+        moved.extend(self.lively.iter().chain(&awake));
         if !moved.is_empty() {
             moved.extend(&self.nested);
         }
         moved.sort_unstable();
         moved.dedup();
         if !self.nested.is_empty() {
-            moved.sort_by_key(|slot| self.bodies[slot].nesting);
+            moved.sort_unstable_by_key(|slot| (self.bodies[slot].nesting, *slot));
         }
-        self.lively.retain(|slot| self.bodies[slot].is_driven());
-        self.lively.extend(awake);
-        for slot in moved {
+        self.lively.retain(|slot| awake.binary_search(slot).is_ok() || self.bodies[slot].is_driven());
+        self.lively.extend(awake.drain(..));
+        for slot in moved.drain(..) {
             let state = self.bodies.get_mut(&slot).expect("the slots were just listed");
             if state.desc.kind == BodyKind::Dynamic {
                 let body = &self.rapier.bodies[state.handle];
@@ -110,6 +112,7 @@ impl Simulation {
                 write_pose(scene, state.node, Pose::from_rapier(body.position()));
             }
         }
+        self.spare_slots = [awake, moved];
         self.take_changes(scene, true);
     }
 
@@ -117,21 +120,16 @@ impl Simulation {
     /// sleeping body is at rest where its node is.
     pub fn hash(&mut self, scene: &mut Scene, feed: &mut impl FnMut(&[u8])) {
         self.sync(scene);
-        let mut bytes = Vec::with_capacity(self.lively.len() * 80);
         for (slot, state) in self.lively.iter().map(|slot| (slot, &self.bodies[slot])) {
             let body = &self.rapier.bodies[state.handle];
             let vectors =
                 [body.translation(), body.linvel(), body.angvel(), body.user_force(), body.user_torque()];
-            bytes.extend(slot.to_le_bytes());
-            for number in
-                vectors.iter().flat_map(|vector| vector.to_array()).chain(body.rotation().to_array())
-            {
-                bytes.extend(number.to_le_bytes());
-            }
+            feed(&slot.to_le_bytes());
+            feed(vectors.map(|vector| vector.to_array().map(f32::to_le_bytes)).as_flattened().as_flattened());
+            feed(body.rotation().to_array().map(f32::to_le_bytes).as_flattened());
         }
         for (id, walker) in &self.walkers {
-            bytes.extend([*id, walker.ground().unwrap_or(u32::MAX)].map(u32::to_le_bytes).as_flattened());
+            feed([*id, walker.ground().unwrap_or(u32::MAX)].map(u32::to_le_bytes).as_flattened());
         }
-        feed(&bytes);
     }
 }

@@ -40,12 +40,21 @@ pub fn warn(scene: &mut Scene, node: Handle<Node>, problem: Problem) {
     scene.report(problem.within(label).warning());
 }
 
+pub fn height_of(character: &Character) -> f32 {
+    if character.shape == CharacterShape::Capsule { character.height } else { 0.0 }
+}
+
 /// The collider that a character is to other things. Without friction, it drags nothing along.
 fn collider_of(character: &Character) -> Collider {
-    let height = if character.shape == CharacterShape::Capsule { character.height } else { 0.0 };
-    let mut collider = Collider::capsule(character.radius, height).friction(0.0).layer(&character.layer);
+    let mut collider =
+        Collider::capsule(character.radius, height_of(character)).friction(0.0).layer(&character.layer);
     collider.mask.clone_from(&character.mask);
     collider
+}
+
+fn is_collider_of(old: &Collider, character: &Character) -> bool {
+    (old.radius, old.height, &old.layer, &old.mask)
+        == (character.radius, height_of(character), &character.layer, &character.mask)
 }
 
 /// The node's own collider, or the one that it has as an object of a model.
@@ -117,14 +126,16 @@ impl Simulation {
         self.place_solid(scene, id, &matrix, is_from_step);
 
         let id = character_id(slot);
-        let Some(collider) = scene.desc(node).and_then(|desc| desc.character.as_deref()).map(collider_of)
-        else {
+        let Some(character) = scene.desc(node).and_then(|desc| desc.character.as_deref()) else {
             return self.remove_solid(id);
         };
         let matrix = Affine3A::from_translation(matrix.translation.into());
-        if !self.solids.get(id).is_some_and(|old| old.recipe.node == node && old.recipe.collider == collider)
+        if !self
+            .solids
+            .get(id)
+            .is_some_and(|old| old.recipe.node == node && is_collider_of(&old.recipe.collider, character))
         {
-            let (role, meshes) = (Role::Character, Vec::new());
+            let (role, collider, meshes) = (Role::Character, collider_of(character), Vec::new());
             let recipe = Recipe { role, node, holder: node, carrier: None, collider, meshes, own_mesh: None };
             self.make_solid(scene, id, recipe, &matrix);
         }
@@ -286,7 +297,7 @@ impl Simulation {
             }
         };
         if self.solids.trigger_count > 0 && (solid.is_trigger() || solid.is_visitor()) {
-            self.meetings.unchecked.insert(id);
+            self.meetings.unchecked.insert(id as usize);
         }
         let margin = 1e-4 + rounding_at(bounds.min.abs().max(bounds.max.abs()).into());
         self.solids.set_bounds(id, if bounds.is_empty() { bounds } else { bounds.grown(margin) });
@@ -298,7 +309,7 @@ impl Simulation {
         self.unweighed.extend(solid.recipe.carrier.map(|carrier| carrier.node.slot()));
         self.drop_patches(id);
         self.walkers.remove(&id);
-        self.meetings.unchecked.insert(id);
+        self.meetings.unchecked.insert(id as usize);
     }
 
     pub(crate) fn remove_collider(&mut self, handle: ColliderHandle) {

@@ -112,7 +112,12 @@ impl Gpu {
 
     /// Fails from the first error that the device reported on.
     pub fn check(&self) -> Result<()> {
-        self.first_error.lock().unwrap_or_else(PoisonError::into_inner).clone().map_or(Ok(()), Err)
+        let first = || self.first_error.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        if first().is_some() {
+            // A device that is gone may refuse commands before a poll tells of its loss.
+            _ = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely())));
+        }
+        first().map_or(Ok(()), Err)
     }
 
     /// Blocks until everything submitted has been carried out.

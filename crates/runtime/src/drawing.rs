@@ -169,7 +169,7 @@ impl Engine {
         self.end_tick();
         let (time, stamp) = (self.time() as f32 - self.lag, self.scene.update_count() + 1);
         self.scene.prepare_frame();
-        self.scene.note_phase(self.ticks() > 0 && !self.is_paused());
+        self.scene.note_phase(self.ticks() > 0, self.is_paused());
         self.scene.show_particles(self.lag);
         let data = self.scene.frame_data();
         data.time = time;

@@ -22,7 +22,7 @@ pub struct Digests {
 }
 
 impl Digests {
-    /// For a change to a node's transform, parent, velocities, parameters or clips.
+    /// For a change to a node's transform, parent, velocities, parameters, clips or way of looking.
     #[inline]
     pub fn stir(&mut self, slot: u32) {
         if self.is_kept {
@@ -118,6 +118,7 @@ impl Scene {
         }
         let velocities = desc.body.iter().flat_map(|body| [body.velocity, body.angular_velocity]);
         velocities.for_each(|velocity| hash_numbers(velocity.as_ref(), hasher));
+        desc.follow.iter().for_each(|follow| hash_numbers(&[follow.yaw, follow.pitch], hasher));
         desc.animation.iter().for_each(|animation| hash_numbers(&[animation.time], hasher));
         let playing = node.rigging().and_then(|rigging| rigging.animator.layer(0)?.current());
         playing.inspect(|playback| hash_numbers(&[playback.time(), playback.speed()], hasher));
@@ -130,6 +131,7 @@ fn without_quick_parts(desc: &NodeDesc) -> NodeDesc {
     (rest.position, rest.rotation, rest.scale) = (glam::Vec3::ZERO, glam::Quat::IDENTITY, glam::Vec3::ONE);
     rest.params = Default::default();
     rest.body.iter_mut().for_each(|body| (body.velocity, body.angular_velocity) = Default::default());
+    rest.follow.iter_mut().for_each(|follow| (follow.yaw, follow.pitch) = (0.0, 0.0));
     rest.animation.iter_mut().for_each(|animation| animation.time = 0.0);
     rest
 }

@@ -67,7 +67,8 @@ impl Scene {
     pub(crate) fn set_by_slot(&mut self, slot: u32, path: &str, value: Value) -> Result<()> {
         let mut desc = self.nodes[slot].desc.clone();
         property::set(&mut desc, path, value)?;
-        self.apply(slot, desc)
+        // Scripts set a score's text in every tick, which must not lay the HUD out again.
+        if desc == self.nodes[slot].desc { Ok(()) } else { self.apply(slot, desc) }
     }
 
     /// Makes `desc` the node's properties, or leaves the node as it was.

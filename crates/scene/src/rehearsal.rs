@@ -92,11 +92,11 @@ fn node_for(name: &AssetName, assets: &mut Assets) -> Option<NodeDesc> {
 impl Scene {
     /// Says what the next picture may build. It follows [`prepare_frame`](Self::prepare_frame).
     #[doc(hidden)]
-    pub fn note_phase(&mut self, is_in_motion: bool) {
-        self.frame.phase = if self.frame.wants_everything || !is_in_motion {
+    pub fn note_phase(&mut self, has_ticked: bool, is_paused: bool) {
+        self.frame.phase = if self.frame.wants_everything || !has_ticked {
             Phase::Still
         } else if self.rehearsal.is_done {
-            Phase::Playing
+            if is_paused { Phase::Still } else { Phase::Playing }
         } else {
             self.rehearse();
             Phase::Starting

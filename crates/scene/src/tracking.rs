@@ -133,6 +133,16 @@ impl Scene {
         }
     }
 
+    /// Turns a camera that follows, by degrees that are known to be finite, without it counting as an edit.
+    pub fn turn_follower(&mut self, node: Handle<Node>, degrees: glam::Vec2) {
+        if let Ok(slot) = self.slot(node)
+            && let Some(follow) = &mut self.nodes[slot].desc.follow
+        {
+            follow.turn(degrees);
+            self.digests.stir(slot);
+        }
+    }
+
     /// Brings a body's properties up to date without it counting as an edit.
     pub fn note_velocities(&mut self, node: Handle<Node>, velocity: Vec3, angular_velocity: Vec3) {
         if let Ok(slot) = self.slot(node)

@@ -17,10 +17,12 @@ const VALUES_A_TICK: usize = 512;
 const VALUES_A_TURN: usize = 16 * VALUES_A_TICK;
 
 /// Whose turn it is, and how far the last turns went over their share.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub struct Rota {
     next: usize,
     debt: usize,
+    /// Kept for its memory.
+    walk: Walk,
 }
 
 fn mix(sum: u64, more: u64) -> u64 {
@@ -37,6 +39,7 @@ fn of_bytes(bytes: &[u8]) -> u64 {
     bytes.chunks(8).fold(bytes.len() as u64, |sum, chunk| mix(sum, word(chunk)))
 }
 
+#[derive(Default)]
 struct Walk {
     seen: HashSet<usize>,
     waiting: Vec<Table>,
@@ -46,7 +49,12 @@ struct Walk {
 
 impl Walk {
     fn new(most_values: usize) -> Self {
-        Self { seen: HashSet::default(), waiting: Vec::new(), values: 0, most_values }
+        Self { most_values, ..Self::default() }
+    }
+
+    fn restart(&mut self, most_values: usize) {
+        self.seen.clear();
+        (self.values, self.most_values) = (0, most_values);
     }
 
     fn shallow(&mut self, value: &Value) -> u64 {
@@ -93,6 +101,7 @@ impl Walk {
             });
             if walked.is_err() {
                 self.values = self.most_values;
+                self.waiting.clear();
                 return 0;
             }
             total = total.wrapping_add(mix(sum, 6));
@@ -109,30 +118,31 @@ impl Host {
     /// Of every script's fields and every file's globals if `whole`, and else of those whose turn it is.
     pub fn digest(&self, whole: bool) -> u64 {
         let (instances, modules) = (self.instances.borrow(), self.modules.borrow());
-        let loaded = Vec::from_iter(modules.all.values().filter_map(|module| module.loaded.as_ref()));
-        let count = instances.all.len() + loaded.len() * 2;
+        let loaded = || modules.all.values().filter_map(|module| module.loaded.as_ref());
+        let count = instances.all.len() + loaded().count() * 2;
         let root = |index: usize| match index.checked_sub(instances.all.len()) {
             None if instances.all[index].owner.life.get() == Life::Gone => Value::Nil,
             None => Value::Table(instances.all[index].table.clone()),
-            Some(index) if index % 2 == 0 => loaded[index / 2].value.clone(),
-            Some(index) => Value::Table(loaded[index / 2].globals.clone()),
+            Some(index) => loaded().nth(index / 2).map_or(Value::Nil, |module| match index % 2 {
+                0 => module.value.clone(),
+                _ => Value::Table(module.globals.clone()),
+            }),
         };
         let mut sum = self.tasks.borrow().count();
         if whole {
             let mut walk = Walk::new(usize::MAX);
             return (0..count).fold(sum, |sum, index| mix(sum, walk.deep(&root(index))));
         }
-        let Rota { mut next, mut debt } = self.rota.get();
-        debt = debt.saturating_sub(VALUES_A_TICK);
+        let Rota { next, debt, walk } = &mut *self.rota.borrow_mut();
+        *debt = debt.saturating_sub(VALUES_A_TICK);
         for _ in 0..count {
-            if debt >= VALUES_A_TICK {
+            if *debt >= VALUES_A_TICK {
                 break;
             }
-            let mut walk = Walk::new(VALUES_A_TURN);
-            sum = mix(sum, walk.deep(&root(next % count)));
-            (next, debt) = (next % count + 1, debt + walk.values);
+            walk.restart(VALUES_A_TURN);
+            sum = mix(sum, walk.deep(&root(*next % count)));
+            (*next, *debt) = (*next % count + 1, *debt + walk.values);
         }
-        self.rota.set(Rota { next, debt });
         sum
     }
 }

@@ -58,6 +58,7 @@ pub struct Host {
     /// The game's engine is swapped in while scripts run, so functions reach it with no pointer.
     engine: RefCell<Engine>,
     current: RefCell<Option<Rc<Owner>>>,
+    nobody: Rc<Owner>,
     nesting: Cell<u32>,
     pub budget: Budget,
     /// The nodes that the outermost running call has made.
@@ -72,7 +73,7 @@ pub struct Host {
     pub faults: RefCell<Faults>,
     /// Unset, lines go to standard output.
     pub prints: RefCell<Option<Vec<crate::Printed>>>,
-    pub rota: Cell<Rota>,
+    pub rota: RefCell<Rota>,
     pub dispatchers: RefCell<Vec<Dispatcher>>,
 }
 
@@ -92,6 +93,7 @@ impl Machine {
             lua: lua.weak(),
             engine: RefCell::default(),
             current: RefCell::default(),
+            nobody: Owner::new("the engine".into(), None),
             nesting: Cell::default(),
             budget: Budget::default(),
             spawned: RefCell::default(),
@@ -102,7 +104,7 @@ impl Machine {
             tasks: RefCell::default(),
             faults: RefCell::default(),
             prints: RefCell::default(),
-            rota: Cell::default(),
+            rota: RefCell::default(),
             dispatchers: RefCell::default(),
         });
         lua.set_app_data(host.clone());
@@ -149,7 +151,8 @@ impl Host {
 
     /// The owner of what the engine does by itself.
     pub fn nobody(&self) -> Rc<Owner> {
-        Owner::new("the engine".into(), None)
+        self.nobody.life.set(Life::Running);
+        self.nobody.clone()
     }
 
     /// Runs `call` as `owner`, on a budget of its own.
@@ -205,8 +208,8 @@ impl Host {
         self.reload_changed();
         self.follow_nodes(touched);
         self.start_new();
-        let dispatchers = self.dispatchers.borrow().clone();
-        for error in dispatchers.into_iter().filter_map(|dispatch| dispatch(self).err()) {
+        let dispatchers = (0..self.dispatchers.borrow().len()).map(|at| self.dispatchers.borrow()[at]);
+        for error in dispatchers.filter_map(|dispatch| dispatch(self).err()) {
             self.blame(&self.nobody(), &error);
         }
         self.wake_tasks();

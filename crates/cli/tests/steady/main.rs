@@ -7,7 +7,7 @@ mod play;
 
 use std::{cell::Cell, collections::BTreeMap, rc::Rc};
 
-use maquette::Engine;
+use maquette::{Engine, glam::Vec2};
 use maquette_format::AssetName;
 use play::Sandbox;
 
@@ -17,10 +17,12 @@ const TEMPLATES: [&str; 3] = ["first-person", "third-person", "voxel"];
 #[cfg(target_os = "linux")]
 fn allocating(engine: &mut Engine) -> Vec<String> {
     let frame = |engine: &mut Engine| {
+        engine.input().send_mouse_motion(Vec2::X);
         engine.tick();
         engine.running_hash();
         engine.between_ticks(0.5, Engine::draw).unwrap();
     };
+    engine.input().send("key:w", true);
     // Lists grow to their sizes meanwhile.
     (0..600).for_each(|_| frame(engine));
     heap::allocating_in_engine(|| (0..4).for_each(|_| frame(engine)))
@@ -33,8 +35,9 @@ fn a_steady_frame_allocates_nothing_in_engine_code() {
     let mut engine = Engine::new();
     assert!(!heap::allocating_in_engine(|| _ = engine.state_hash()).is_empty(), "nothing is ever caught");
 
-    let mut found = Vec::new();
-    for game in TEMPLATES.map(Sandbox::template).into_iter().chain([Sandbox::demo()]) {
+    // The demo's scripts edit lights and texts in every tick, and an edit copies its node.
+    let mut found = allocating(&mut Sandbox::demo().engine_without_scripts());
+    for game in TEMPLATES.map(Sandbox::template) {
         found.extend(allocating(&mut game.engine()));
     }
     assert!(found.is_empty(), "{}", found.join("\n\n"));

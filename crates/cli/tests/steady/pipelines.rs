@@ -6,6 +6,9 @@ use maquette::{glam::*, *};
 
 use crate::{TEMPLATES, heap, play::Sandbox};
 
+const SURFACE: &str =
+    "struct Streams { uv: vec2f }\nfn surface(in: Streams) -> Surface { return default_surface(); }";
+
 #[test]
 fn no_pipeline_is_built_after_the_first_tick_of_the_demo_or_a_template() {
     let _alone = heap::alone();
@@ -38,9 +41,7 @@ fn what_a_script_names_is_ready_before_it_is_spawned_and_after_it_has_gone() {
     use_scripts(&mut engine);
     let assets = engine.scene().assets();
     let _held = ["named", "in_props", "unnamed"].map(|name| {
-        let shader = assets
-            .add_shader(&format!("{name}.wgsl"), "fn surface() -> Surface { return default_surface(); }")
-            .unwrap();
+        let shader = assets.add_shader(&format!("{name}.wgsl"), SURFACE).unwrap();
         assets.add(&format!("{name}.material.toml"), Material::new().shader(&shader)).unwrap()
     });
     let _module = assets

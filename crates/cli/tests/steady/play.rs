@@ -84,8 +84,13 @@ impl Sandbox {
     }
 
     pub fn engine(&self) -> Engine {
-        let mut engine = Engine::with_backend(Backend::Noop);
+        let mut engine = self.engine_without_scripts();
         maquette::use_scripts(&mut engine);
+        engine
+    }
+
+    pub fn engine_without_scripts(&self) -> Engine {
+        let mut engine = Engine::with_backend(Backend::Noop);
         engine.scene().assets().mount(self.project.cooked_folder()).unwrap();
         engine.scene().load_level("main.level.toml").unwrap();
         engine

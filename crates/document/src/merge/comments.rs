@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use maquette_format::Result;
 
-use super::{Fix, Merge, OTHER, same_text, values::Three};
+use super::{Fix, HOST, Merge, OTHER, same_text, values::Three};
 use crate::text::{Comment, Layout, Owner, Place, Sheet, Site, Splice, View, lines};
 
 /// The statement that a comment is about: the one on whose line it is, or else the next.
@@ -106,6 +106,14 @@ fn insertion(sheet: &Sheet, owner: Owner, to: &View, from: &View, comment: &Comm
     }
 }
 
+/// The comments at the two ends of `nodes = { … }`, which belong to no node.
+fn at_braces(sheet: &Sheet) -> impl Iterator<Item = &str> {
+    let braces = sheet.pieces().filter(|(_, piece)| piece.layout == Layout::Brace);
+    braces
+        .flat_map(|(_, piece)| lines(&piece.text))
+        .filter_map(|line| Some(line[line.find('#')?..].trim_end()))
+}
+
 impl Merge<'_> {
     /// Follows the merging of the owner's values, which has carried some of the comments along.
     pub(super) fn merge_comments(&mut self, owner: Owner, [base, host, other]: &Three<View>) -> Result<()> {
@@ -194,6 +202,13 @@ impl Merge<'_> {
                 let near = own.or_else(|| self.anchors.get(owner?)).copied().unwrap_or_default();
                 self.merged.insert_headed(near, None, &format!("\n{lost}"));
             }
+        }
+        let known: HashSet<&str> = at_braces(base).chain(at_braces(sides[HOST])).collect();
+        let new = at_braces(sides[OTHER]).filter(|text| !known.contains(text) && !in_base.contains(*text));
+        let lost: String =
+            new.filter(|text| !present.contains(*text)).map(|text| format!("{text}\n")).collect();
+        if !lost.is_empty() {
+            self.merged.insert_headed(self.merged.before_tail(), None, &format!("\n{lost}"));
         }
         Ok(())
     }

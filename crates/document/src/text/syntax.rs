@@ -212,6 +212,8 @@ impl<'a> Reader<'a, '_> {
 
     fn pair(&mut self, table: &[Step<'a>]) -> Result<Statement<'a>, Fault> {
         let (start, path) = (self.here(), self.keys(table)?);
+        // The parser lets an inline table break a line around the `=`.
+        self.skip_lines();
         let literal = self.literal()?;
         let end = literal.span.end;
         Ok(Statement {

@@ -75,7 +75,8 @@ fn a_new_number_replaces_only_the_old_one_and_the_same_value_nothing() {
 #[test]
 fn new_lines_end_as_the_others_do() {
     for_seeds(40, |rng| {
-        let text = Authored::new(rng).text().replace("\r\n", "\n").replace('\r', "\n");
+        let text =
+            Authored::new(rng).text().replace("\r\n", "\n").replace('\r', "\n").replace('\u{feff}', "");
         let mut document = Document::parse(&format!("# Windows\n{text}").replace('\n', "\r\n")).unwrap();
         edit_some(rng, &mut document, 8);
         assert!(!document.text().replace("\r\n", "").contains(['\r', '\n']), "{:?}", document.text());

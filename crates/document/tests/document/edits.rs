@@ -104,7 +104,9 @@ pub fn edit(rng: &mut Rng, document: &mut Document, must_fit: bool) -> Vec<Path>
                     let (name, new) = author::field(rng);
                     (path(&["nodes", id, name]), new)
                 }
-                (..8, None) => (path(&["environment", "exposure"]), f64::from(rng.u8(1..9)).into()),
+                (..8, None) if !before["environment"].is_array() => {
+                    (path(&["environment", "exposure"]), f64::from(rng.u8(1..9)).into())
+                }
                 _ => any_change(rng, &before, id, must_fit),
             };
             let done = format!("set {path:?} to {new}");

@@ -86,11 +86,14 @@ fn a_reparented_node_gets_round_numbers_and_only_those_that_changed() {
 #[test]
 fn copies_keep_their_comments_and_name_one_another() {
     let text = "# The hero.\n[nodes.hero]\n\n[nodes.eye]\nparent = 'hero'  # close\nfollow.target = 'hero'\n";
-    let mut document = Document::parse(text).unwrap();
+    let mut document = Document::parse(&format!("# A level.\n\n{text}")).unwrap();
     let hero = document.duplicate(&["eye", "hero"]).unwrap().remove(0);
     let eye = document.children(&hero).next().unwrap();
     let copy = text.replace(".hero", &format!(".{hero}")).replace(".eye", &format!(".{eye}"));
-    assert_eq!(document.text(), format!("{text}\n{}", copy.replace("'hero'", &format!("{hero:?}"))));
+    assert_eq!(
+        document.text(),
+        format!("# A level.\n\n{text}\n{}", copy.replace("'hero'", &format!("{hero:?}")))
+    );
 }
 
 #[test]

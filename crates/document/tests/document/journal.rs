@@ -2,14 +2,14 @@
 
 use std::{fs, path::PathBuf, time::Duration};
 
-use maquette_document::{Recovery, Side, Synced};
+use maquette_document::{Document, Recovery, Side, Synced};
 
 use crate::{
     author::Authored,
     edits::edit_some,
     for_seeds,
     game::{Game, LEVEL, TWO_NODES},
-    pick,
+    pick, plain,
     three_way::{check, descendant},
 };
 
@@ -44,7 +44,13 @@ fn the_edits_come_back_after_any_undos_and_saves() {
         for recovery in found {
             let mut document = recovery.open().unwrap();
             assert_eq!((recovery.name(), document.recover(&recovery, &[])), (LEVEL.into(), Ok(Vec::new())));
-            assert_eq!(crate::author::decode(&document.bytes()), crate::author::decode(&last));
+            // A new node may come back on the other side of a table of settings.
+            let content = |bytes: &[u8]| {
+                let text = crate::author::decode(bytes);
+                let ids = Vec::from_iter(Document::parse(&text).unwrap().ids().map(String::from));
+                (plain::read(&text), plain::notes(&text), ids)
+            };
+            assert_eq!(content(&document.bytes()), content(&last));
             assert!(document.undo() && document.bytes() == saved);
         }
     });
