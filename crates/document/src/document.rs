@@ -64,7 +64,7 @@ impl Document {
         let (form, text) = Form::decode(bytes)?;
         let revision = Revision { document: next_moment(), touches: 0 };
         let (file, history, feed) = Default::default();
-        Ok(Self { sheet: Sheet::parse(&text)?, form, file, history, revision, feed, is_in_step: false })
+        Ok(Self { sheet: form.parse(&text)?, form, file, history, revision, feed, is_in_step: false })
     }
 
     /// What saving would write.

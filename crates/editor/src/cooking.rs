@@ -168,7 +168,13 @@ impl Cooking {
                 News::State(state) => self.state = state,
                 News::Changed(assets) => self.changed.extend(assets),
                 News::Told(problems) => problems.into_iter().for_each(|problem| log.report(problem)),
-                News::Stock(inventory) => self.inventory = inventory.into(),
+                News::Stock(inventory) => {
+                    // Or the status bar would go on showing the last of them.
+                    if inventory.problems.is_empty() && !self.inventory.problems.is_empty() {
+                        log.note("The assets have no problems now");
+                    }
+                    self.inventory = inventory.into();
+                }
             }
         }
         self.changed.sort();

@@ -159,7 +159,8 @@ pub fn main_button(ui: &mut Ui, text: &str) -> Response {
 /// A field that takes the rest of its row, named by its hint.
 pub fn search_field(ui: &mut Ui, text: &mut String, hint: &str) -> Response {
     let field = TextEdit::singleline(text).hint_text(titled(Icon::Search, hint)).margin(vec2(6.0, 4.0));
-    let response = ui.add(field.desired_width(f32::INFINITY));
+    // Its own id keeps the keyboard when a button appears before it.
+    let response = ui.add(field.id_salt(hint).desired_width(f32::INFINITY));
     response.ctx.accesskit_node_builder(response.id, |node| node.set_label(hint));
     response
 }

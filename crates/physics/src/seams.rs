@@ -9,6 +9,7 @@ use maquette_voxel::World;
 use rapier3d::pipeline::{ContactModificationContext, PhysicsHooks};
 
 use crate::{
+    Few,
     patches::{Patches, Slab, block_size},
     pose::{ours, theirs},
     solids::{SolidId, Solids},
@@ -29,7 +30,7 @@ struct Blocks<'a> {
 pub struct Seams<'a> {
     patches: &'a Patches,
     /// In the order of their ids.
-    worlds: Vec<Blocks<'a>>,
+    worlds: Few<Blocks<'a>>,
 }
 
 impl Patches {

@@ -28,7 +28,7 @@ pub fn live_bytes() -> usize {
 }
 
 /// The calls that led to each allocation which the engine asked for itself, and not wgpu, Rapier or Luau.
-/// Converting the names and tables of a script's calls takes the heap, so there only physics counts.
+/// A script's call converts names and tables on the heap, and an edit is hashed as one, so there only physics counts.
 #[cfg(target_os = "linux")]
 pub fn allocating_in_engine(run: impl FnOnce()) -> Vec<String> {
     const PLUMBING: [&str; 7] = ["std", "core", "alloc", "hashbrown", "__rustc", "steady", ""];
@@ -43,7 +43,7 @@ pub fn allocating_in_engine(run: impl FnOnce()) -> Vec<String> {
         let functions = trace.lines().filter_map(|line| Some(line.split_once(": ")?.1));
         let callers =
             Vec::from_iter(functions.filter(|function| !PLUMBING.contains(&crate_of(function))).take(4));
-        let is_asked_for = trace.contains("create_callback");
+        let is_asked_for = trace.contains("create_callback") || trace.contains("digest_part");
         crate_of(callers.first()?)
             .starts_with(if is_asked_for { "maquette_physics" } else { "maquette" })
             .then(|| callers.join("\n  from "))

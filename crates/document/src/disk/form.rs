@@ -3,7 +3,7 @@
 use maquette_cook::{Encoding, MAX_TOML_BYTES};
 use maquette_format::Result;
 
-use crate::text::{ends_line, newline_of};
+use crate::text::{Sheet, ends_line, newline_of};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Form {
@@ -25,6 +25,12 @@ impl Form {
         let byte_order_marks = text.drain(..start).count();
         let added = if text.is_empty() || ends_line(&text) { "" } else { newline_of(&text) };
         Ok((Self { encoding, byte_order_marks, added }, text + added))
+    }
+
+    /// A fault at the very end is put on the file's own last line.
+    pub fn parse(&self, text: &str) -> Result<Sheet> {
+        Sheet::parse(text)
+            .map_err(|fault| maquette_cook::check_toml(self.trim(text).as_bytes()).err().unwrap_or(fault))
     }
 
     pub fn trim<'a>(&self, text: &'a str) -> &'a str {

@@ -260,7 +260,7 @@ impl Document {
         let mut found = Synced::Same;
         // Otherwise it is only back after being gone, or in another encoding, and the history is still good.
         if text != base {
-            let mut sheet = Sheet::parse(&text)?;
+            let mut sheet = form.parse(&text)?;
             found = if self.is_dirty() { Synced::Merged } else { Synced::Reloaded };
             if self.is_dirty() {
                 match Merge::onto(&Sheet::parse(&base)?, &sheet, &self.sheet)?.decide_for_other(choices)? {

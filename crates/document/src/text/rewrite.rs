@@ -14,6 +14,16 @@ impl Sheet {
     /// Gives `path` a value, or removes it for `Nil`. A node that the path leads into must exist, and be settled.
     pub fn set(&mut self, path: &[&str], new: &Value) -> Result<()> {
         let old = self.get(path).cloned();
+        // A `[[list]]` has only tables, so anything else in it has the list written anew.
+        if let Some((step, list)) = path.split_last().filter(|_| !matches!(new, Value::Table(_) | Value::Nil))
+            && let (Some(Value::List(items)), Ok(at)) = (self.get(list), step.parse::<usize>())
+            && at <= items.len()
+            && self.view(self.owner_of(path))?.at(list).is_none()
+        {
+            let mut items = items.clone();
+            items.splice(at..items.len().min(at + 1), [new.clone()]);
+            return self.put(list, &spell::value(&Value::List(items)));
+        }
         self.change(&mut path.to_vec(), old.as_ref(), new)
     }
 

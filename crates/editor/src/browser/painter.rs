@@ -108,9 +108,10 @@ impl Painter {
             engine
         });
         let picture = picture_of(engine, subject(order.name.as_str(), order.kind)?);
-        // Nothing stays loaded, so the next picture reads all that it needs, in its present version.
+        // Nothing stays loaded, so the next picture reads all that it needs, in its present version. The renderer lets
+        // go of its share when it next draws.
         engine.scene().clear();
-        engine.scene().update();
+        _ = engine.draw();
         // The cooker has told the user what is wrong with the asset.
         engine.scene().take_problems();
         picture

@@ -118,6 +118,7 @@ impl Console {
 
 impl Part for Console {
     fn show(&mut self, ui: &mut Ui, studio: &mut Studio) {
+        studio.follow_edits();
         self.entries.keep_current(studio, &self.filter);
         let whole = ui.available_rect_before_wrap();
         let inside = |ui: &mut Ui, rect: Rect, name: &str| {

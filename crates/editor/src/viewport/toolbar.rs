@@ -73,7 +73,9 @@ impl Viewport {
             }
             _ => DragValue::new(&mut options.snap.metres).range(0.001..=1000.0).speed(0.02).suffix(" m"),
         };
-        ui.add(step.max_decimals(3)).on_hover_text("The step of snapping");
+        ui.add(step.max_decimals(3))
+            .accessible_name("Step of snapping")
+            .on_hover_text("The step of snapping");
 
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let views = ComboBox::from_id_salt("debug view")

@@ -41,6 +41,7 @@ impl Desk {
     /// The labels of the tree's rows, from the top, with `/` before those inside an instance.
     fn rows(&self) -> Vec<String> {
         let labels = self.ui.query_all_by_role(Role::TreeItem).filter_map(|row| row.accesskit_node().label());
+        let labels = labels.filter(|label| label != "assets/");
         labels.map(|label| label.replacen("Node ", "", 1).replacen("Part ", "/", 1)).collect()
     }
 
@@ -336,6 +337,7 @@ fn only_the_rows_in_view_are_made_however_long_or_deep_the_tree() {
     let most = (list.height() / maquette_editor::theme::ROW) as usize + 2;
     for id in ["flat1500", "deep1999", "flat0", "deep700"] {
         desk.select(&[id]);
+        assert!(desk.rows().contains(&id.into()), "{id} is not among {:?}", desk.rows());
         assert!(desk.rows().len() <= most && list.contains(desk.place_of(&format!("Node {id}"))), "{id}");
     }
     let arrows = ["Fold deep700", "Fold deep701"].map(|label| desk.place_of(label).x);

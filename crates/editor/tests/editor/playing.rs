@@ -15,7 +15,7 @@ doomed = { mesh = "builtin:sphere" }
 const MOVER: &str = r#"local Mover = { step = 1 }
 function Mover:start()
     print("step", self.step)
-    scene.find("doomed"):despawn()
+    scene.find("doomed"):destroy()
     scene.spawn({ mesh = "builtin:cube" })
 end
 function Mover:update()

@@ -186,12 +186,18 @@ fn an_idle_editor_asks_for_no_frame_and_pointing_draws_no_picture() {
     let mut desk = Desk::new(&[(LEVEL, FLAT)]);
     desk.select(&["red"]);
     desk.wait_until(|desk| !desk.ui.ctx.has_requested_repaint());
-    let (pictures, middle) = (desk.studio().cost.pictures, desk.on_screen(Vec3::Y));
-    desk.point_at(middle);
-    desk.point_at(middle + vec2(50.0, 0.0));
-    desk.wait_until(|desk| !desk.ui.ctx.has_requested_repaint());
-    assert_eq!(desk.studio().cost.pictures, pictures);
-    desk.level().set(&["nodes", "red", "visible"], false).unwrap();
-    desk.settle();
-    assert_eq!(desk.studio().cost.pictures, pictures + 1);
+    let middle = desk.on_screen(Vec3::Y);
+    for step in 0.. {
+        let (news, pictures) = (desk.studio().cooking.revision(), desk.studio().cost.pictures);
+        desk.point_at(middle);
+        desk.point_at(middle + vec2(50.0, 0.0));
+        desk.wait_until(|desk| !desk.ui.ctx.has_requested_repaint());
+        let by_pointing = desk.studio().cost.pictures - pictures;
+        desk.level().set(&["nodes", "red", "position"], [step, 0, 0]).unwrap();
+        desk.settle();
+        // Late news from the cooker draws a picture too.
+        if desk.studio().cooking.revision() == news {
+            return assert_eq!((by_pointing, desk.studio().cost.pictures), (0, pictures + 1));
+        }
+    }
 }

@@ -54,10 +54,12 @@ fn grid_lines(point: vec2f, span: vec2f, step: f32) -> f32 {
     let reach = f32(in.instance) * vec2f(dpdx(in.uv.x), dpdy(in.uv.y));
     var found = 0.0;
     var farthest = ANYWHERE;
-    // Filtered, so that the edge is smooth and a line that is one pixel wide is not missed.
+    // Four texels at a time, so that a line that is one pixel wide is not missed. Filtering would shorten the distances.
     for (var step = 0; step < 8; step++) {
         let angle = f32(step) * MAQ_PI / 4.0;
-        let metres = maq_picture_at(in.uv + vec2f(cos(angle), sin(angle)) * reach * select(0.75, 1.0, step % 2 == 1)).r;
+        let uv = in.uv + vec2f(cos(angle), sin(angle)) * reach * select(0.75, 1.0, step % 2 == 1);
+        let four = textureGather(0, maq_picture, maq_smooth, uv);
+        let metres = max(max(four.x, four.y), max(four.z, four.w));
         found += f32(metres > 0.0);
         farthest = select(farthest, metres, metres > 0.0 && (farthest == ANYWHERE || metres > farthest));
     }

@@ -163,7 +163,8 @@ fn a_rename_rewrites_saved_and_unsaved_references_and_keeps_other_edits() {
     desk.type_text("new");
     desk.press(Modifiers::NONE, Key::Enter);
     desk.wait_until(|desk| desk.has("new.material.toml"));
-    desk.drag(desk.place_of("new.material.toml"), desk.place_of("kit"));
+    let tile = desk.ui.get_by_role_and_label(egui::Role::ListItem, "new.material.toml").rect();
+    desk.drag(tile.center(), desk.place_of("kit"));
 
     let new = "kit/new.material.toml";
     assert_eq!(desk.read("assets/kit/k.construct.toml"), construct.replace("old.material.toml", new));

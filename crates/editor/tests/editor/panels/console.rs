@@ -60,7 +60,11 @@ fn problems_stand_until_they_are_mended() {
     assert_eq!(desk.selected(), ["a"]);
 
     desk.click("Remove Model");
-    assert!(rows(&desk).len() == 1 && rows(&desk)[0].contains("s.luau:1"), "an unsaved mending counts");
+    assert!(
+        rows(&desk).len() == 1 && rows(&desk)[0].contains("s.luau:1"),
+        "an unsaved mending counts: {:?}",
+        rows(&desk)
+    );
     desk.write("assets/s.luau", "local x = 1");
     desk.wait_until(|desk| rows(desk).is_empty());
 }

@@ -211,7 +211,9 @@ fn no_control_leaves_a_narrow_panel() {
     desk.ui.set_size([800.0, 3000.0].into());
     desk.settle();
     let left = desk.ui.get_by_label("Transform").rect().left();
-    let controls = Vec::from_iter(desk.ui.query_all_by_role(egui::Role::SpinButton).map(|it| it.rect()));
+    let snapping = desk.ui.get_by_label("Step of snapping").rect();
+    let controls = desk.ui.query_all_by_role(egui::Role::SpinButton).map(|it| it.rect());
+    let controls = Vec::from_iter(controls.filter(|rect| *rect != snapping));
     assert!(controls.len() > 30 && left > 600.0);
     for (index, rect) in controls.iter().enumerate() {
         assert!(rect.left() >= left && rect.right() <= 800.0 && rect.width() >= 40.0, "{rect:?}");

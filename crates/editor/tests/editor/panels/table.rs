@@ -90,6 +90,9 @@ impl Walk<'_> {
     }
 
     fn edit(&mut self, path: &str, kind: &Type, field: &Field) {
+        if matches!(kind, Type::Color) && self.desk.has(&format!("Set {path}")) {
+            self.desk.click(&format!("Set {path}"));
+        }
         let expected = match kind {
             Type::Optional(inner) if matches!(**inner, Type::Bool) => {
                 self.desk.click(path);
