@@ -54,6 +54,8 @@ pub(crate) fn install(ctx: &Context) {
         .into();
         style.interaction.selectable_labels = false;
         let spacing = &mut style.spacing;
+        // It would take a jump into a list that has just grown for a pull past its end.
+        spacing.scroll.kinetic.rubber_band = false;
         (spacing.item_spacing, spacing.button_padding) = (vec2(6.0, 4.0), vec2(8.0, 3.0));
         (spacing.interact_size, spacing.indent) = (vec2(40.0, ROW), 16.0);
         (spacing.window_margin, spacing.menu_margin) = (Margin::same(16), Margin::same(5));

@@ -168,8 +168,11 @@ impl<'a> Merge<'a> {
                 }
                 Fix::Delete(id) => self.merged.remove_node(id, false)?,
                 Fix::Lift { id, from, to } if self.merged.parent(id) == Some(from) => {
-                    self.merged
-                        .set(&["nodes", id, "parent"], &to.as_deref().map_or(Value::Nil, Value::from))?;
+                    // The other side may have put that parent below it meanwhile.
+                    let upwards = std::iter::successors(to.as_deref(), |above| self.merged.parent(above));
+                    let is_ring = upwards.take(self.merged.ids().len()).any(|above| above == id);
+                    let to = to.as_deref().filter(|_| !is_ring).map_or(Value::Nil, Value::from);
+                    self.merged.set(&["nodes", id, "parent"], &to)?;
                 }
                 Fix::Set(..) | Fix::Lift { .. } => {}
             }

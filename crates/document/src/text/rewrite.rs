@@ -14,15 +14,19 @@ impl Sheet {
     /// Gives `path` a value, or removes it for `Nil`. A node that the path leads into must exist, and be settled.
     pub fn set(&mut self, path: &[&str], new: &Value) -> Result<()> {
         let old = self.get(path).cloned();
-        // A `[[list]]` has only tables, so anything else in it has the list written anew.
-        if let Some((step, list)) = path.split_last().filter(|_| !matches!(new, Value::Table(_) | Value::Nil))
-            && let (Some(Value::List(items)), Ok(at)) = (self.get(list), step.parse::<usize>())
-            && at <= items.len()
-            && self.view(self.owner_of(path))?.at(list).is_none()
-        {
-            let mut items = items.clone();
-            items.splice(at..items.len().min(at + 1), [new.clone()]);
-            return self.put(list, &spell::value(&Value::List(items)));
+        for (steps, step) in path.iter().enumerate().skip(1).filter(|_| *new != Value::Nil) {
+            let (list, below) = (&path[..steps], &path[steps + 1..]);
+            let (Some(Value::List(items)), Ok(at)) = (self.get(list), step.parse::<usize>()) else {
+                continue;
+            };
+            // A `[[list]]` has only tables, so an element that comes or is replaced is a change to the whole list.
+            if at == items.len() || (at < items.len() && below.is_empty()) {
+                let nest = |inner, name| Value::Table([(name, inner)].into_iter().collect());
+                let (old, mut items) = (items.clone(), items.clone());
+                items
+                    .splice(at..old.len().min(at + 1), [below.iter().copied().rev().fold(new.clone(), nest)]);
+                return self.change_list(list, &old, &items);
+            }
         }
         self.change(&mut path.to_vec(), old.as_ref(), new)
     }

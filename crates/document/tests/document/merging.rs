@@ -112,6 +112,13 @@ fn a_cycle_a_child_of_a_deleted_node_and_one_id_for_two_nodes_are_conflicts() {
         assert_eq!(outcomes, [ours, theirs].map(|text| plain::read(text)), "{marked}");
     }
 
+    let above = "[nodes.a]\n[nodes.b]\n[nodes.c]\nparent = 'b'\n";
+    let (marked, _) =
+        merge([above, "[nodes.a]\n[nodes.b]\nparent = 'a'\n", &above.replace("a]", "a]\nparent = 'c'")]);
+    assert!(
+        [Side::Ours, Side::Theirs].iter().all(|side| plain::is_tree(&plain::read(&decided(&marked, *side))))
+    );
+
     let with_child = format!("{base}[nodes.child]\n{}", below("a"));
     let (marked, conflicts) = merge([base, "[nodes.b]\n", &with_child]);
     assert_eq!(conflicts[0].to_string(), "node \"a\" (ours: deleted; theirs: has \"child\" below \"a\")");

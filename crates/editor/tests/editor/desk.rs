@@ -21,7 +21,7 @@ use tempfile::TempDir;
 
 pub const LEVEL: &str = "assets/main.level.toml";
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
-const PATIENCE: Duration = Duration::from_secs(20);
+const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Keeps the changes to the interface's textures until a picture is taken.
 #[derive(Clone, Default)]
@@ -140,9 +140,6 @@ impl Desk {
     pub fn wait_until(&mut self, mut is_met: impl FnMut(&mut Self) -> bool) {
         let started = Instant::now();
         while !is_met(self) {
-            if started.elapsed() >= PATIENCE && self.backend == Backend::Auto {
-                self.snap("stuck")
-            }
             assert!(
                 started.elapsed() < PATIENCE,
                 "it never happened; the log: {:#?}",

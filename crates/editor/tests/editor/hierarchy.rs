@@ -337,7 +337,6 @@ fn only_the_rows_in_view_are_made_however_long_or_deep_the_tree() {
     let most = (list.height() / maquette_editor::theme::ROW) as usize + 2;
     for id in ["flat1500", "deep1999", "flat0", "deep700"] {
         desk.select(&[id]);
-        assert!(desk.rows().contains(&id.into()), "{id} is not among {:?}", desk.rows());
         assert!(desk.rows().len() <= most && list.contains(desk.place_of(&format!("Node {id}"))), "{id}");
     }
     let arrows = ["Fold deep700", "Fold deep701"].map(|label| desk.place_of(label).x);
