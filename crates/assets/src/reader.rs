@@ -73,7 +73,8 @@ impl Reader {
         }
         let fix = match nearest_name(name.as_str(), builtin::names(T::KIND)) {
             Some(nearest) => format!("did you mean {nearest}?"),
-            None => "check its path from assets/ and that it cooks; game code must keep the handle of what it adds".into(),
+            None if self.mounts.is_empty() => "mount a bundle or a cooked folder first, or keep the handle of what was added".into(),
+            None => "check its path from assets/ and that it cooks; an asset made in code lasts as long as its handle".into(),
         };
         Err(Problem::new(ProblemKind::NotFound, format!("there is no such {}", T::KIND), fix).in_file(name))
     }

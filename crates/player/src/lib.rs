@@ -70,6 +70,11 @@ pub fn play(
         update(engine)
     };
     let outcome = if flags.headless {
+        if flags.ticks.is_none() && flags.replay.is_none() {
+            let note =
+                Problem::invalid("it runs until the game quits, or Ctrl-C", "--ticks N stops it sooner");
+            note.with_severity(maquette_format::Severity::Note).print();
+        }
         run_headless(engine, flags.ticks, update)
     } else {
         let overrides =

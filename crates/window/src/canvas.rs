@@ -112,7 +112,7 @@ impl Canvas {
             return Err(Problem::new(
                 ProblemKind::Device,
                 cause,
-                "update its driver, or run without a window: --headless",
+                "update its driver, or run without a window: --headless --ticks 60 --screenshot shot.png",
             ));
         };
         let present_mode =

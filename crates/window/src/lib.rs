@@ -58,7 +58,7 @@ fn no_window(cause: impl std::fmt::Display) -> Problem {
     Problem::new(
         ProblemKind::Device,
         format!("cannot open a window ({cause})"),
-        "run it on a desktop, or without a window: --headless",
+        "run it on a desktop, or without a window: --headless --ticks 60 --screenshot shot.png",
     )
 }
 

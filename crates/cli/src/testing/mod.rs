@@ -17,9 +17,6 @@ use maquette_script::{PlayTest, Rig, Shot};
 
 use crate::{progress::Bar, say};
 
-/// Folders inside one another under `tests/`; a link can make them endless.
-const DEEPEST: usize = 16;
-
 #[derive(clap::Args)]
 pub struct Args {
     /// The game's folder, any folder inside it, or one file of its tests
@@ -85,22 +82,6 @@ impl Rig for Files {
             return Err(Problem::invalid(cause, "play one recording in each case"));
         }
         Ok(())
-    }
-}
-
-fn find_files(folder: &Path, depth: usize, found: &mut Vec<PathBuf>) {
-    let mut paths =
-        Vec::from_iter(fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()));
-    paths.sort();
-    for path in paths {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        if name.starts_with(['.', '~']) || name.ends_with(".d.luau") {
-            continue;
-        } else if path.is_dir() && depth < DEEPEST {
-            find_files(&path, depth + 1, found);
-        } else if name.ends_with(".luau") {
-            found.push(path);
-        }
     }
 }
 
@@ -204,12 +185,9 @@ impl Runner<'_> {
 
 pub fn run(Args { path, filter, update }: &Args) -> Result<ExitCode> {
     let path = path.canonicalize().map_err(|error| Problem::io("open", path, &error))?;
-    let (project, mut paths) = (Project::find(&path)?, Vec::new());
-    if path.is_file() && path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("luau")) {
-        paths.push(path);
-    } else {
-        find_files(&project.root().join("tests"), 0, &mut paths);
-    }
+    let project = Project::find(&path)?;
+    let is_one = path.is_file() && path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("luau"));
+    let paths = if is_one { vec![path] } else { project.play_tests() };
     let bar = Bar::default();
     let report = project.cook_showing(&|progress| bar.show(progress))?;
     drop(bar);

@@ -66,7 +66,7 @@ fn short(number: f64) -> String {
 fn reference() -> String {
     let mut text = String::from(
         "# Reference\n\n\
-         Every field of a level, a material and `maquette.toml`. [Levels](levels.md) explains the files.\n\n\
+         The fields of a level, a material and `maquette.toml`. [Levels](levels.md) explains the files, `version` and `[sources]`.\n\n\
          | where | fields |\n| --- | --- |\n",
     );
     let mut components = Vec::new();

@@ -106,6 +106,21 @@ fn only_the_references_change_in_any_encoding() {
 }
 
 #[test]
+fn play_tests_follow_a_level_and_a_module() {
+    let game = Game::new();
+    game.write("cave.level.toml", "").write("score.luau", "return {}");
+    let test = "local score = require('score')\ntest.case('a', function() test.load('cave.level.toml') end)";
+    game.write("../tests/a.luau", test);
+    game.mv("cave.level.toml", "levels/");
+    game.mv("score.luau", "lib/");
+    assert_eq!(
+        game.text("../tests/a.luau"),
+        test.replace("'cave", "'levels/cave").replace("'score", "'lib/score")
+    );
+    assert_eq!(game.run(&["test"]).code, 0);
+}
+
+#[test]
 fn a_folder_takes_its_settings_along_and_paths_inside_it_stay() {
     let game = Game::new();
     game.write_model("art/fox", json!({})).write_image("art/ui/a.png", 1);

@@ -23,6 +23,7 @@ use memchr::memmem;
 use moves::{Moves, split_folder};
 use rayon::prelude::*;
 use request::Request;
+pub(crate) use request::resolve;
 
 use crate::{
     Job, Project, authored::GameFile, panics::without_panic, source::SourceKind, text::Encoding,
@@ -108,6 +109,16 @@ impl Plan<'_> {
             Ok((new.clone(), self.need(file, paths).map_err(|problem| problem.in_file(file))?))
         };
         let mut needs = files.par_iter().map(need_of).collect::<Result<Vec<_>>>()?;
+        for path in self.project.play_tests() {
+            let name =
+                AssetName::new(&path.strip_prefix(self.project.root()).unwrap_or(&path).to_string_lossy());
+            // A test that cannot be read fails by itself.
+            let Ok(bytes) = fs::read(&path) else { continue };
+            let edits = |text: &str| Ok(script::edits(text, &"".into(), self.moves));
+            let need =
+                self.text(bytes, [path.clone(), path], edits).map_err(|problem| problem.in_file(&name))?;
+            needs.push((name, need));
+        }
         let bytes = fs::read(&settings).map_err(|error| Problem::io("read", &settings, &error))?;
         let need = self.toml(bytes.clone(), [settings.clone(), settings]);
         let need = need.map_err(|problem| problem.in_file(GameFile::NAME))?;

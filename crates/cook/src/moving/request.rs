@@ -1,6 +1,9 @@
 //! What `mv FROM TO` means in a game, and whether it may be done.
 
-use std::path::{Component, Path, PathBuf};
+use std::{
+    io::ErrorKind,
+    path::{Component, Path, PathBuf},
+};
 
 use maquette_format::{AssetName, Problem, ProblemKind, Result};
 
@@ -14,7 +17,7 @@ pub(super) struct Request {
 }
 
 /// An absolute path with the links in its folders resolved. Those folders need not exist.
-fn resolve(path: &Path) -> Result<PathBuf> {
+pub(crate) fn resolve(path: &Path) -> Result<PathBuf> {
     let absolute = std::path::absolute(path).map_err(|error| Problem::io("find", path, &error))?;
     let mut real = PathBuf::new();
     for step in absolute.components() {
@@ -29,9 +32,15 @@ fn resolve(path: &Path) -> Result<PathBuf> {
 
 impl Request {
     pub fn new(typed_from: &Path, typed_to: &Path) -> Result<Self> {
-        typed_from.symlink_metadata().map_err(|error| Problem::io("move", typed_from, &error))?;
         let (from, mut to) = (resolve(typed_from)?, resolve(typed_to)?);
-        let project = Project::find(from.parent().unwrap_or(&from))?;
+        let project =
+            Project::find(from.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(&from))?;
+        let fix = "give a path from the current folder, such as assets/models/hero.glb";
+        typed_from.symlink_metadata().map_err(|error| match error.kind() {
+            ErrorKind::NotFound => Problem::new(ProblemKind::NotFound, "there is no such file to move", fix)
+                .in_file(typed_from.display()),
+            _ => Problem::io("move", typed_from, &error),
+        })?;
         let is_itself = to.canonicalize().is_ok_and(|real| from.canonicalize().is_ok_and(|own| own == real));
         let ends_in_slash = typed_to.to_string_lossy().ends_with(std::path::is_separator);
         if (to.is_dir() && !is_itself) || (ends_in_slash && !from.is_dir()) {
@@ -44,7 +53,6 @@ impl Request {
         let name = |path: &Path, typed| {
             let inside =
                 path.strip_prefix(&assets).ok().and_then(Path::to_str).filter(|name| !name.is_empty());
-            let fix = "give a path from the current folder, such as assets/models/hero.glb";
             inside
                 .map(AssetName::new)
                 .ok_or_else(|| refuse(typed, "it is not inside the game's assets folder", fix))

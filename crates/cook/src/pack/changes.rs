@@ -53,6 +53,10 @@ pub fn pack_changes(
     cook: Cook,
 ) -> Result<Packed> {
     check_replaceable(out, &[Role::Patch, Role::Mod])?;
+    if !out.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("bundle")) {
+        let cause = "a game would not load a patch or a mod of this name";
+        return Err(Problem::invalid(cause, "end the name with .bundle").in_file(out.display()));
+    }
     let stack = Stack::of_release(release, Some(out))?;
     stack.warnings.iter().for_each(Problem::print);
     let (release, root) = (Release::of(&stack)?, root_of(dir)?);

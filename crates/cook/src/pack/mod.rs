@@ -42,12 +42,14 @@ type Cook<'a> = &'a dyn Fn(&Project) -> Result<Report>;
 
 /// Writes the game's bundle, `player` and its licences into the folder `out`.
 pub fn pack_folder(project: &Project, player: &Player, out: &Path, cook: Cook) -> Result<Packed> {
+    check_outside_assets(project, out)?;
     let folder = folder::Folder::claim(out)?;
     folder.fill(&Contents::of_game(project, cook)?, player)
 }
 
 /// Writes the game's bundle alone, for a program of its own to mount.
 pub fn pack_bundle(project: &Project, out: &Path, cook: Cook) -> Result<Packed> {
+    check_outside_assets(project, out)?;
     check_replaceable(out, &[Role::Game])?;
     let (file, packed) = write_game(&Contents::of_game(project, cook)?, out)?;
     file.finish()?;
@@ -61,6 +63,15 @@ fn write_game(contents: &Contents, out: &Path) -> Result<(Unfinished, Packed)> {
         file,
         Packed { role: Role::Game, added: assets.len(), replaced: 0, removed: 0, bytes, executable: None },
     ))
+}
+
+fn check_outside_assets(project: &Project, out: &Path) -> Result<()> {
+    let assets = project.assets_folder();
+    if crate::moving::resolve(out)?.starts_with(assets.canonicalize().unwrap_or(assets)) {
+        let fix = format!("give --out a place such as {}", project.root().join("dist").display());
+        return Err(Problem::invalid("it lies among the game's assets", fix).in_file(out.display()));
+    }
+    Ok(())
 }
 
 /// Only an empty file or a bundle for the same purpose is written over, or one too damaged to serve any.

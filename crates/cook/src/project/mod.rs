@@ -10,6 +10,7 @@ mod ledger;
 mod moved;
 mod overlay;
 mod pass;
+mod play_tests;
 mod report;
 mod store;
 mod walk;

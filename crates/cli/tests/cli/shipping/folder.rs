@@ -87,6 +87,7 @@ fn packing_replaces_only_what_it_made() {
     for out in ["mine", "mine/game.bundle", "maquette.toml", "."] {
         refused(&game, &format!("pack --out {out}"), &["did not make"]);
     }
+    refused(&game, "pack --out assets/dist", &["among the game's assets"]);
     assert_eq!(files_in(&game.root().join("mine")), [("game.bundle".into(), b"precious".into())].into());
 
     put(&game, "dist/.maquette-unfinished-1-0", "what a killed pack left");

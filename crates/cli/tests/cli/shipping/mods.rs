@@ -154,6 +154,7 @@ fn a_mod_is_cooked_and_checked_as_part_of_the_release() {
 fn only_the_whole_game_removes() {
     let game = staged();
     done(&game, "pack --out game.bundle");
+    refused(&game, "pack --patch-of game.bundle --out 1.2", &["end the name with .bundle"]);
     let role_of = |arguments: &str| {
         done(&game, &format!("pack {arguments} --patch-of game.bundle --out x.bundle"));
         let listing = inspected(&game, "x.bundle");
