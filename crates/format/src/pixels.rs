@@ -92,7 +92,8 @@ mod tests {
     fn only_pixels_inside_the_lender_are_borrowed() {
         let (name, image) = ("a".into(), Image::rgba8(1, 2, ColorSpace::Srgb, (1..=8).collect()));
         let file = Arc::new(encode(&name, &image));
-        for (bytes, is_lent) in [(&*file, true), (&file.to_vec(), false)] {
+        let copy = file.to_vec();
+        for (bytes, is_lent) in [(&*file, true), (&copy, false)] {
             let read: Image = borrowing_from(Some(file.clone()), || decode(&name, bytes)).unwrap();
             assert_eq!((&read, matches!(read.mips[0], Pixels::Lent(..))), (&image, is_lent));
         }

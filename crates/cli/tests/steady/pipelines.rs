@@ -84,7 +84,8 @@ fn new_lights_and_settings_compile_nothing_and_look_as_they_do_with_pipelines_of
     engine.draw_to(&target).unwrap();
 
     let spot = NodeDesc::new().light(Light::spot(60.0).shadows(true)).position(vec3(0.5, 1.5, -3.0));
-    let changes: [&dyn Fn(&mut Scene) -> Result<()>; 4] = [
+    type Change<'a> = &'a dyn Fn(&mut Scene) -> Result<()>;
+    let changes: [Change; 4] = [
         &|scene| scene.spawn(spot.clone()).map(drop),
         &|scene| scene.set_environment(plain.clone().fog(Fog::default().density(0.2))),
         &|scene| scene.set_environment(Environment::default()),

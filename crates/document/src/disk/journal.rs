@@ -224,7 +224,7 @@ impl Writer {
         self.edits.digest = self.edits.digest_with(self.hash);
         let draft = self.folder.join("edits.new");
         fs::write(&draft, serde_json::to_vec(&self.edits)?)?;
-        files::rename(&draft, &self.folder.join(EDITS))
+        files::rename(&draft, self.folder.join(EDITS))
     }
 
     /// On another thread, because a busy disk can take seconds over it, and the next edit must not wait.

@@ -107,7 +107,7 @@ impl Merge<'_> {
         let is_deleted = |id: &str| kept.node(id).is_some() && self.is_deleted_by(deleter, id);
         // For each node that is needed, the topmost deleted one above it.
         let mut tops: HashMap<&str, &str> = HashMap::default();
-        let mut reasons: BTreeMap<&str, (String, Vec<(&str, &str)>)> = BTreeMap::new();
+        let mut reasons = BTreeMap::<&str, (String, Vec<_>)>::new();
         for id in kept.ids().map(|id| &**id) {
             let parent = parents.get(id).map(String::as_str).filter(|parent| is_deleted(parent));
             let (needed, reason) = match parent {

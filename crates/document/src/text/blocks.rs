@@ -131,7 +131,7 @@ impl Sheet {
         // A piece of an inline table has a comma or not by what follows it.
         let are_alike =
             own.len() == new.len() && own.iter().zip(&new).all(|(a, b)| a.1 == b.1 && a.1 != Layout::Inline);
-        if !are_alike && !(are_headed && !own.is_empty()) {
+        if !are_alike && (own.is_empty() || !are_headed) {
             return false;
         }
         let splice = |(at, (place, _, old)): (usize, &(Place, Layout, &str))| {

@@ -56,7 +56,8 @@ fn exercise(start: &str, node: impl Fn(usize) -> String, end: &str) {
 }
 
 fn fields(at: usize, between: &str) -> String {
-    let parent = if at % 10 > 0 { format!("parent = 'n{}'{between}", at - at % 10) } else { String::new() };
+    let parent =
+        if !at.is_multiple_of(10) { format!("parent = 'n{}'{between}", at - at % 10) } else { String::new() };
     format!("{parent}position = [{at}, 0.5, 0]{between}mesh = 'builtin:cube'")
 }
 

@@ -15,11 +15,14 @@ use crate::{
 
 const INDENT: f32 = 12.0;
 
+/// Each folder, and its depth.
+type Rows = Vec<(AssetName, usize)>;
+
 #[derive(Default)]
 pub struct Folders {
     unfolded: HashSet<AssetName>,
     /// The rows, and the inventory that they are of.
-    listed: Option<(Vec<(AssetName, usize)>, Arc<Inventory>)>,
+    listed: Option<(Rows, Arc<Inventory>)>,
 }
 
 /// The folders that lie in `folder` and below it. `all` is in name order.

@@ -146,5 +146,5 @@ fn the_first_library_that_has_a_material_defines_it() {
         .with("two.mtl", "newmtl paint\nKd 0 1 0")
         .cook("a.obj")
         .unwrap();
-    assert_near(made.material(0).params.get("base_color").unwrap().numbers().to_vec(), [1.0, 0.0, 0.0, 1.0]);
+    assert_near(made.material(0).params.get("base_color").unwrap().numbers(), [1.0, 0.0, 0.0, 1.0]);
 }
