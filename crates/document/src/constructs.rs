@@ -63,7 +63,7 @@ impl Document {
 
     /// Makes what names a node of `construct` reach it through the node `instance`.
     fn redirect_into(&mut self, instance: &str, construct: &Self) -> Result<()> {
-        let is_inside = |id: &str| construct.has_node(id) && id != instance;
+        let is_inside = |id: &str| construct.has_node(id);
         let ids = Vec::from_iter(self.ids().map(String::from));
         ids.iter()
             .try_for_each(|id| self.redirect(id, |old| is_inside(old).then(|| format!("{instance}/{old}"))))

@@ -199,7 +199,13 @@ impl Document {
             moved.iter().try_for_each(|(world, id)| {
                 document.set(&["nodes", id, "parent"], new.clone())?;
                 document.remove(&["nodes", id, "joint"])?;
-                document.place(id, *world, frame)
+                let is_on_screen =
+                    |(node, _): (maquette_format::NodeDesc, _)| node.is_hud_element() && node.label.is_none();
+                if document.node_desc(id).is_some_and(is_on_screen) {
+                    Ok(())
+                } else {
+                    document.place(id, *world, frame)
+                }
             })
         })
     }

@@ -191,6 +191,9 @@ impl Editor {
             match request {
                 Request::Show(panel) => self.layout.show(panel),
                 Request::ResetLayout => self.layout = Layout::default(),
+                Request::Save | Request::SaveAs | Request::SaveAll | Request::Quit => {
+                    self.panels.hierarchy.finish_renaming(studio)
+                }
                 Request::Play if studio.play.is_none() => self.unsaved.serve(studio, true),
                 _ => {}
             }

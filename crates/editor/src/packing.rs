@@ -30,9 +30,9 @@ fn pack(project: &Project, player: fn() -> Result<Player>, out: PathBuf) -> Outc
     };
     match player().and_then(|player| pack_folder(project, &player, &out, &cook)) {
         Ok(packed) => Ok(format!(
-            "Packed {} assets, {:.1} MB, in {}",
+            "Packed the player and {} assets of {} in {}",
             packed.added,
-            packed.bytes as f64 / 1e6,
+            crate::inspector::in_bytes(packed.bytes),
             out.display()
         )),
         Err(problem) => Err(errors.take().into_iter().chain([problem]).collect()),

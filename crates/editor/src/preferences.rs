@@ -1,6 +1,6 @@
 //! What is remembered for each user, whatever the game.
 
-use std::{env, fs, path::PathBuf};
+use std::{fs, path::PathBuf};
 
 use maquette_format::{Problem, Result};
 use serde::{Deserialize, Serialize};
@@ -26,15 +26,7 @@ impl Default for Preferences {
 
 /// Where the system keeps a user's settings.
 pub fn usual_file() -> Option<PathBuf> {
-    let variable = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let all = if cfg!(windows) {
-        variable("APPDATA")?
-    } else if cfg!(target_os = "macos") {
-        env::home_dir()?.join("Library/Application Support")
-    } else {
-        variable("XDG_CONFIG_HOME").or_else(|| Some(env::home_dir()?.join(".config")))?
-    };
-    Some(all.join("maquette/editor.json"))
+    Some(maquette_format::files::user_folder("XDG_CONFIG_HOME", ".config")?.join("editor.json"))
 }
 
 /// The file, and what was last read from it or written to it.

@@ -1,6 +1,25 @@
-//! What Windows does differently with files.
+//! What systems do differently with files.
 
-use std::{borrow::Cow, fs, io, path::Path, thread, time::Duration};
+use std::{
+    borrow::Cow,
+    env, fs, io,
+    path::{Path, PathBuf},
+    thread,
+    time::Duration,
+};
+
+/// Maquette's folder among this user's. On Linux that is where an XDG variable says, or else below `usual` at home.
+pub fn user_folder(xdg_variable: &str, usual: &str) -> Option<PathBuf> {
+    let variable = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let all = if cfg!(windows) {
+        variable("APPDATA")?
+    } else if cfg!(target_os = "macos") {
+        env::home_dir()?.join("Library/Application Support")
+    } else {
+        variable(xdg_variable).or_else(|| Some(env::home_dir()?.join(usual)))?
+    };
+    Some(all.join("maquette"))
+}
 
 /// [`fs::rename`], which on Windows waits up to a second for a file that is held: a virus scanner or an indexer
 /// opens each new file for a moment, in a way that keeps it from being moved or replaced.

@@ -5,7 +5,6 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    env,
     fs::{self, File},
     io::{self, Read, Write},
     path::{Path, PathBuf},
@@ -50,15 +49,7 @@ pub struct Table {
 
 /// The folder that holds this user's data folder for each game.
 pub fn data_of_all_games() -> Option<PathBuf> {
-    let variable = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let all = if cfg!(windows) {
-        variable("APPDATA")?
-    } else if cfg!(target_os = "macos") {
-        env::home_dir()?.join("Library/Application Support")
-    } else {
-        variable("XDG_DATA_HOME").or_else(|| Some(env::home_dir()?.join(".local/share")))?
-    };
-    Some(all.join("maquette"))
+    files::user_folder("XDG_DATA_HOME", ".local/share")
 }
 
 /// Where the system keeps a user's data for the game of this name.

@@ -142,11 +142,25 @@ fn a_construct_takes_the_place_of_its_nodes() {
 
 #[test]
 fn a_camera_goes_on_following_a_node_that_went_into_a_construct() {
-    let game =
-        Game::with("[nodes.car]\n[nodes.seat]\nparent = 'car'\n[nodes.eye]\nfollow = { target = 'seat' }\n");
-    let mut document = game.open();
-    document.make_construct(&["car"], "car.construct.toml").unwrap();
-    assert_eq!(document.get(&["nodes", "eye", "follow", "target"]), Some(&"car/seat".into()));
+    for target in ["seat", "car"] {
+        let game = Game::with(format!(
+            "[nodes.car]\n[nodes.seat]\nparent = 'car'\n[nodes.eye]\nfollow = {{ target = '{target}' }}\n"
+        ));
+        let mut document = game.open();
+        document.make_construct(&["car"], "car.construct.toml").unwrap();
+        assert_eq!(
+            document.get(&["nodes", "eye", "follow", "target"]),
+            Some(&format!("car/{target}").into())
+        );
+    }
+}
+
+#[test]
+fn a_node_of_the_hud_gets_no_place_from_its_new_parent() {
+    let text = "[nodes.box]\nposition = [1, 2, 3]\n[nodes.score]\ntext.value = '0'\n";
+    let mut document = Document::parse(text).unwrap();
+    document.reparent(&["score"], Some("box")).unwrap();
+    assert_eq!(document.text(), format!("{text}parent = \"box\"\n"));
 }
 
 #[test]

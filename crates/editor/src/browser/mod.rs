@@ -90,7 +90,12 @@ impl Part for Browser {
         }
         if let Some(done) = self.dialog.as_mut().and_then(|dialog| dialog.show(studio)) {
             self.dialog = None;
-            done.into_iter().for_each(|name| studio.ask(Request::Reveal(name)));
+            if let Some(name) = done {
+                if maquette_cook::SourceKind::of(&name).is_some() {
+                    studio.selection.set_asset(name.clone());
+                }
+                studio.ask(Request::Reveal(name));
+            }
         }
     }
 

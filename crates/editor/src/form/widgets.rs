@@ -125,6 +125,12 @@ pub fn problem_card(ui: &mut Ui, problem: &Problem) {
             ui.horizontal_top(|ui| {
                 ui.label(RichText::new(theme::glyph(icon)).color(color));
                 ui.vertical(|ui| {
+                    if let Some((file, (line, _))) = problem.file().zip(problem.position()) {
+                        ui.add(
+                            egui::Label::new(RichText::new(format!("{file}:{line}")).size(11.5).color(color))
+                                .wrap(),
+                        );
+                    }
                     ui.add(egui::Label::new(RichText::new(problem.cause()).size(11.5)).wrap());
                     if !problem.fix().is_empty() {
                         ui.add(egui::Label::new(RichText::new(problem.fix()).size(11.5).color(FAINT)).wrap());

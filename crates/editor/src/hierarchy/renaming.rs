@@ -63,6 +63,10 @@ impl Hierarchy {
         true
     }
 
+    pub fn finish_renaming(&mut self, studio: &mut Studio) {
+        self.renaming.take().into_iter().for_each(|renaming| renaming.finish(studio));
+    }
+
     /// What is typed stands if its row has been scrolled or folded away.
     pub(super) fn leave_hidden_renaming(&mut self, ctx: &Context, studio: &mut Studio) {
         let hidden = self.renaming.take_if(|renaming| renaming.shown_in != Some(ctx.cumulative_pass_nr()));

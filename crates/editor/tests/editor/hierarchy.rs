@@ -159,6 +159,11 @@ fn a_name_is_typed_in_its_row_and_the_id_stays() {
     assert_eq!(desk.rows(), ["sun", "Wagon \"1\"", "Rim", "hub", "crate"]);
     (0..2).for_each(|_| desk.press(Modifiers::COMMAND, Key::Z));
     assert_eq!(desk.level().text(), YARD);
+
+    desk.press(Modifiers::NONE, Key::F2);
+    desk.type_text("Half typed");
+    desk.press(Modifiers::COMMAND, Key::S);
+    assert!(desk.read(LEVEL).contains("Half typed"));
 }
 
 #[test]

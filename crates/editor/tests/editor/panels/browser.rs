@@ -136,7 +136,9 @@ fn new_files_cook_without_a_problem_and_take_no_ones_name() {
         [("script", "luau"), ("material", "material.toml"), ("shader", "wgsl"), ("input map", "input.toml")]
     {
         make(&mut desk, &format!("New {row}"), "own");
-        desk.wait_until(|desk| desk.is_cooked(&format!("things/own.{ending}")));
+        let name = format!("things/own.{ending}");
+        desk.wait_until(|desk| desk.is_cooked(&name));
+        assert_eq!(desk.studio().selection.asset(), Some(&name.as_str().into()));
     }
     assert!(desk.studio().project.check().unwrap().problems.is_empty());
     make(&mut desk, "New script", "OWN");
