@@ -1,7 +1,7 @@
 //! Internal to Maquette: rigid bodies, characters, and cameras that follow.
 //!
 //! The scene is the truth. Before anything is asked or stepped, the nodes that have changed are copied to two
-//! places: to [`Solids`](solids::Solids), which answers rays, casts, triggers and characters, and to Rapier, which
+//! places: to `Solids`, which answers rays, casts, triggers and characters, and to Rapier, which
 //! moves bodies. So a query sees every edit at once, and asking one never disturbs the simulation.
 
 mod bodies;
