@@ -5,7 +5,7 @@ use std::fs;
 use maquette::glam::Vec3;
 use serde_json::{Value, json};
 
-use crate::game::{Game, LEVEL, Ran, maquette};
+use crate::game::{Game, LEVEL, Ran};
 
 const BOXES: &str = r#"
 environment = { background = [0, 0, 1], tonemap = "none", ssao = false, bloom = 0, antialias = "none" }
@@ -131,7 +131,7 @@ fn bad_input_ends_with_its_file_line_cause_and_fix() {
 fn without_a_driver_or_a_display_it_says_what_to_do() {
     let game = Game::new();
     let run = |flags: &[&str]| -> Ran {
-        let mut command = maquette();
+        let mut command = crate::game::maquette();
         command
             .arg("run")
             .args(flags)

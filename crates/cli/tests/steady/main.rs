@@ -7,7 +7,7 @@ mod play;
 
 use std::{cell::Cell, collections::BTreeMap, rc::Rc};
 
-use maquette::{Engine, glam::Vec2};
+use maquette::Engine;
 use maquette_format::AssetName;
 use play::Sandbox;
 
@@ -17,7 +17,7 @@ const TEMPLATES: [&str; 3] = ["first-person", "third-person", "voxel"];
 #[cfg(target_os = "linux")]
 fn allocating(engine: &mut Engine) -> Vec<String> {
     let frame = |engine: &mut Engine| {
-        engine.input().send_mouse_motion(Vec2::X);
+        engine.input().send_mouse_motion(glam::Vec2::X);
         engine.tick();
         engine.running_hash();
         engine.between_ticks(0.5, Engine::draw).unwrap();
