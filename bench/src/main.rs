@@ -61,6 +61,9 @@ struct Options {
     overlay: bool,
 }
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let launched = Instant::now();
     let words = std::env::args_os().skip(1);

@@ -26,7 +26,7 @@ work that has a version number is published on https://crates.io under that name
 pub fn update(only_check: bool) -> Result {
     let (path, text) = (
         workspace().join(PLAYER_FILE),
-        notices(&Graph::of_workspace()?, &["maquette-player", "maquette-capi"])?,
+        notices(&Graph::of_workspace()?, &["maquette-player", "mimalloc", "maquette-capi"])?,
     );
     if !only_check {
         return fs::write(&path, text).map_err(failed(&path));

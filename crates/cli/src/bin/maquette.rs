@@ -1,5 +1,8 @@
 //! The `maquette` command.
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     maquette_cli::main()
 }
