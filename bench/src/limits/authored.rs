@@ -91,7 +91,7 @@ pub const CASES: &[Case] = &[
     }),
     edge("bytes of a shader", SHADER_BYTES, |assets, count| shader(assets, &" ".repeat(count))),
     edge("declarations of a shader", SHADER_DECLARATIONS, |assets, count| {
-        shader(assets, &each(count - 2, |n| format!("fn f{n}() {{}}\n")));
+        shader(assets, &each(count - 2, |n| format!("fn own{n}() {{}}\n")));
     })
     .usually(200),
     edge("operators of a shader's chain", SHADER_NESTING, |assets, count| {

@@ -2,7 +2,7 @@
 
 use maquette_format::limits::*;
 
-use super::{Case, Folder, edge, growth};
+use super::{Case, Folder, LEVEL, each, edge, growth};
 
 /// `N` stands for the count.
 fn start(assets: &Folder, count: usize, code: &str) {
@@ -51,7 +51,10 @@ pub const CASES: &[Case] = &[
         );
     }),
     edge("slots", 1000, |assets, count| {
-        start(assets, count, "for i = 1, N do assert(saves.write(`{i}`, i)) end")
+        // One call's steps would run out first.
+        start(assets, count, "assert(saves.write(self.node.name, 1))");
+        assets
+            .write(LEVEL, each(count, |n| format!("nodes.n{n} = {{ name = 's{n}', script = 'a.luau' }}\n")));
     }),
     edge("settings", 500, |assets, count| {
         start(assets, count, "for i = 1, N do settings.set(`s{i}`, i) end")
