@@ -36,6 +36,8 @@ pub fn allocating_in_engine(run: impl FnOnce()) -> Vec<String> {
         let start = function.split_once("::").unwrap_or_default().0;
         start.rsplit(|letter: char| !(letter.is_alphanumeric() || letter == '_')).next().unwrap_or_default()
     }
+    let is_quiet = Backtrace::capture().status() == std::backtrace::BacktraceStatus::Disabled;
+    assert!(is_quiet, "set RUST_LIB_BACKTRACE=0: a backtrace taken inside another would wait for ever");
     TRACES.set(Some(ManuallyDrop::new(Vec::new())));
     run();
     let traces = ManuallyDrop::into_inner(TRACES.take().unwrap());
