@@ -55,7 +55,9 @@ impl Mount for BundleMount {
                 let fix = "name another asset, or play without that bundle";
                 Err(Problem::new(ProblemKind::NotFound, cause, fix).in_file(name))
             }
-            entry => entry.map(|entry| entry.read()).transpose(),
+            entry => {
+                entry.inspect(|entry| self.0.expect_more_after(entry)).map(|entry| entry.read()).transpose()
+            }
         }
     }
 

@@ -82,6 +82,7 @@ impl Reader {
 
 /// The file and the index in a name such as `file#kind/@2`.
 pub(crate) fn index_of_part(name: &AssetName) -> Option<(AssetName, usize)> {
+    name.as_str().as_bytes().last().filter(|last| last.is_ascii_digit())?;
     let (file, part) = name.split();
     let index = part?.1.strip_prefix('@')?.parse().ok()?;
     Some((file.into(), index))

@@ -3,6 +3,7 @@
 //! A bundle is mapped into memory and searched in place, so opening one parses no name. Nothing in it is
 //! trusted: each number is checked where it is used, and each entry against its checksum when it is read.
 
+mod ahead;
 mod layout;
 mod reader;
 mod stack;

@@ -14,19 +14,24 @@ use bytemuck::{Pod, pod_read_unaligned};
 use maquette_format::{AssetName, Problem, ProblemKind, Result};
 use memmap2::Mmap;
 
-use crate::layout::{Header, MAGIC, Record, Role, Slot, State, VERSION, hash_of, limits};
+use crate::{
+    ahead::Ahead,
+    layout::{Header, MAGIC, Record, Role, Slot, State, VERSION, hash_of, limits},
+};
 
 pub struct Bundle {
     path: PathBuf,
     map: Mmap,
     header: Header,
     damage: OnceLock<Problem>,
+    pub(crate) ahead: Ahead,
 }
 
 /// An asset of a bundle, or the removal of one.
 #[derive(Clone, Copy)]
 pub struct Entry<'a> {
     bundle: &'a Bundle,
+    pub(crate) index: usize,
     pub(crate) record: Record,
     /// Its key, spelling and kind.
     text: &'a [u8],
@@ -91,7 +96,13 @@ impl Bundle {
         #[expect(unsafe_code)]
         let map = unsafe { Mmap::map(&file) }.map_err(|error| Problem::io("read", path, &error))?;
         let header = read_header(&map).map_err(|problem| problem.in_file(path.display()))?;
-        Ok(Self { path: path.into(), map, header, damage: OnceLock::new() })
+        Ok(Self {
+            path: path.into(),
+            map,
+            header,
+            damage: OnceLock::new(),
+            ahead: Ahead::new(header.entries as usize, header.index_at),
+        })
     }
 
     /// Whether the file starts as a bundle does, whatever its version and its health.
@@ -154,14 +165,24 @@ impl Bundle {
         pod_read_unaligned(&self.map[table_at + index * size_of::<T>()..][..size_of::<T>()])
     }
 
-    fn entry(&self, index: usize) -> Result<Entry<'_>> {
+    pub(crate) fn records_from(&self, first: usize) -> impl Iterator<Item = Record> {
+        (first..self.count()).map(|index| self.row(self.data().len(), index))
+    }
+
+    /// As they are stored, and unchecked.
+    pub(crate) fn bytes_of(&self, record: &Record) -> Option<&[u8]> {
+        self.data().get(usize::try_from(record.offset).ok()?..)?.get(..record.stored as usize)
+    }
+
+    fn entry_at(&self, index: usize) -> Option<Entry<'_>> {
         let texts = &self.map[self.slots_at() + self.count() * size_of::<Slot>()..];
-        let record: Option<Record> = (index < self.count()).then(|| self.row(self.data().len(), index));
-        let entry = record.and_then(|record| {
-            let text = texts.get(record.text_at as usize..)?.get(..record.text_length())?;
-            Some(Entry { bundle: self, record, text })
-        });
-        entry.ok_or_else(|| self.refuse(damaged("its index points outside itself")))
+        let record = self.records_from(index).next()?;
+        let text = texts.get(record.text_at as usize..)?.get(..record.text_length())?;
+        Some(Entry { bundle: self, index, record, text })
+    }
+
+    fn entry(&self, index: usize) -> Result<Entry<'_>> {
+        self.entry_at(index).ok_or_else(|| self.refuse(damaged("its index points outside itself")))
     }
 
     /// In the order in which they lie in the file.
@@ -170,6 +191,13 @@ impl Bundle {
     }
 
     pub fn find(&self, name: &AssetName) -> Result<Option<Entry<'_>>> {
+        match self.entry_at(self.ahead.next()) {
+            Some(expected) if expected.key() == name.key().as_bytes() => Ok(Some(expected)),
+            _ => self.search(name),
+        }
+    }
+
+    pub(crate) fn search(&self, name: &AssetName) -> Result<Option<Entry<'_>>> {
         /// Hashes are spread evenly, so a guess from one lands near it, and touches less memory than halving does.
         /// Halving takes over for an index that was made to defeat that.
         const GUESSES: usize = 8;
@@ -251,7 +279,7 @@ impl<'a> Entry<'a> {
     }
 
     pub(crate) fn stored(&self) -> Result<&'a [u8]> {
-        let Record { offset, stored, size, checksum, method, .. } = self.record;
+        let Record { stored, size, checksum, method, .. } = self.record;
         let sizes_agree = match method {
             Record::RAW => size == stored,
             Record::ZSTD => size > stored,
@@ -262,11 +290,10 @@ impl<'a> Entry<'a> {
                 format!("{:?} claims {size} bytes, and the limit is {}", self.name(), limits::ASSET_BYTES);
             return Err(self.bundle.refuse(Problem::new(ProblemKind::Limit, cause, "pack it again")));
         }
-        let bytes =
-            usize::try_from(offset).ok().and_then(|at| self.bundle.data().get(at..)?.get(..stored as usize));
+        let bytes = self.bundle.bytes_of(&self.record);
         let bytes =
             bytes.filter(|_| sizes_agree).ok_or_else(|| self.damaged("has an impossible place or size"))?;
-        if crc32fast::hash(bytes) != checksum {
+        if !self.bundle.ahead.is_sound(self.index) && crc32fast::hash(bytes) != checksum {
             return Err(self.damaged("does not match its checksum"));
         }
         Ok(bytes)

@@ -52,7 +52,7 @@ impl Bundle {
             let shown = &name.as_str()[..name.as_str().floor_char_boundary(100)];
             return Err(self.refuse(damaged(format!("no asset can be called {shown:?}"))));
         }
-        match self.find(&name)? {
+        match self.search(&name)? {
             Some(found) if found.record.text_at == entry.record.text_at => Ok(()),
             _ => Err(entry.damaged("is listed twice, or out of order")),
         }

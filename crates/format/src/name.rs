@@ -24,12 +24,21 @@ pub struct AssetName {
 impl AssetName {
     pub fn new(text: &str) -> Self {
         static HASHER: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::default);
-        let untidy =
-            text.contains('\\') || text.contains("./") || text.contains("//") || text.starts_with('/');
+        // One pass with no early exit, which is vectorised.
+        let untidy = text.starts_with(['/', '\\'])
+            || std::iter::zip(text.as_bytes(), text.as_bytes().get(1..).unwrap_or_default()).fold(
+                false,
+                |untidy, (&before, &byte)| {
+                    untidy | (byte == b'\\') | ((byte == b'/') & ((before == b'.') | (before == b'/')))
+                },
+            );
         let spelling: &str = if untidy { &tidy(text) } else { text };
         let (text, key_at): (Arc<str>, _) = if spelling.is_empty() {
             return Self::default();
-        } else if spelling.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+        } else if spelling
+            .bytes()
+            .fold(true, |plain, byte| plain & byte.is_ascii() & !byte.is_ascii_uppercase())
+        {
             (spelling.into(), 0)
         } else {
             let key = match spelling.is_ascii() {
