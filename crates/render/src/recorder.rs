@@ -43,7 +43,6 @@ pub enum Depth<'a> {
     None,
     Clear(&'a TextureView),
     Keep(&'a TextureView),
-    ReadOnly(&'a TextureView),
 }
 
 /// A colour target, and the colour to clear it to.
@@ -137,6 +136,14 @@ impl<'a> Recorder<'a> {
         self.caches.targets.flat(self.gpu, label, size, format)
     }
 
+    pub fn copy(&mut self, from: &Target, to: &wgpu::Texture) {
+        self.encoder.copy_texture_to_texture(
+            from.view.texture().as_image_copy(),
+            to.as_image_copy(),
+            to.size(),
+        );
+    }
+
     pub fn inputs(&mut self, inputs: Inputs) -> wgpu::BindGroup {
         let given = [inputs.picture, inputs.extra, inputs.gbuffer, inputs.depth];
         let views = std::array::from_fn(|at| {
@@ -208,7 +215,6 @@ impl<'a> Recorder<'a> {
             Depth::None => None,
             Depth::Clear(view) => Some((view, Some(operations(Some(0.0))))),
             Depth::Keep(view) => Some((view, Some(operations(None)))),
-            Depth::ReadOnly(view) => Some((view, None)),
         };
         let mut pass =
             self.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {

@@ -12,6 +12,9 @@ use crate::{
 pub struct GBuffer {
     pub samples: Target,
     pub depth: Target,
+    /// A copy, for passes that test depth while they read it. wgpu stores even a read-only attachment, and to Vulkan
+    /// that is a write which races with the read.
+    pub depth_to_test: Target,
 }
 
 impl GBuffer {
@@ -30,6 +33,7 @@ pub fn record(
     let gbuffer = GBuffer {
         samples: frame.target("G-buffer", size, GBUFFER),
         depth: frame.target("depth", size, DEPTH),
+        depth_to_test: frame.target("depth to test", size, DEPTH),
     };
     frame.pass(
         "g-buffer",
@@ -40,5 +44,6 @@ pub fn record(
             batches.worlds.stand_in.iter().for_each(|draw| draw(pass, stats));
         },
     );
+    frame.copy(&gbuffer.depth, gbuffer.depth_to_test.view.texture());
     gbuffer
 }

@@ -55,7 +55,7 @@ pub fn record(
             wgpu::Color::TRANSPARENT
         }
     });
-    frame.pass("lighting", Some((target, clear)), Depth::ReadOnly(&gbuffer.depth.view), |pass, stats| {
+    frame.pass("lighting", Some((target, clear)), Depth::Keep(&gbuffer.depth_to_test.view), |pass, stats| {
         pass.set_bind_group(1, &inputs, &[]);
         pass.set_bind_group(3, lights.as_ref(), &[]);
         [&surfaces].into_iter().chain(&sky).for_each(|pipeline| cover(pass, pipeline, 0, stats));

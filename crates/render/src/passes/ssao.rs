@@ -39,7 +39,7 @@ pub fn record(frame: &mut Recorder, scene: &SceneUniform, gbuffer: &GBuffer) -> 
     let target =
         frame.target("occlusion", gbuffer.depth.size.map(|side| side.div_ceil(scene.ssao_step)), HDR);
     let (program, clear, depth) = match scene.ssao_step {
-        1 => (&FULL, Some(SKY), Depth::ReadOnly(&gbuffer.depth.view)),
+        1 => (&FULL, Some(SKY), Depth::Keep(&gbuffer.depth_to_test.view)),
         _ => (&HALF, None, Depth::None),
     };
     let pipeline = frame.pipeline(program, features.only(&[Features::SSAO_HIGHLIGHT]), HDR);

@@ -36,7 +36,7 @@ impl TargetPool {
                 size,
                 1,
                 format,
-                TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
+                TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC | TextureUsages::COPY_DST,
             );
             let view = |dimension, base_array_layer, array_layer_count| {
                 let dimension = Some(dimension);
