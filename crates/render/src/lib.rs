@@ -19,8 +19,6 @@ mod timer;
 mod uniforms;
 mod voxels;
 
-use std::mem::take;
-
 use camera::CameraRenderer;
 use glam::UVec2;
 pub use gpu::{Backend, Gpu};
@@ -128,12 +126,11 @@ impl Renderer {
         self.caches.timer.begin_frame(&self.gpu, environment.overlay);
         let mut frame = Recorder::new(&self.gpu, &self.layouts, &mut self.caches);
 
-        let is_starting = data.phase == Phase::Starting;
-        let needs_shadows = is_starting || data.lights.iter().any(|placed| placed.light.shadows);
-        self.camera.batches.sync(&self.gpu, &self.layouts, data, needs_shadows);
-        if is_starting {
-            preparing::build_spares(&mut frame, &mut self.hud, output.format);
-            preparing::build_foreseen(&frame, &mut self.camera, take(&mut data.foreseen), output.format);
+        if data.phase == Phase::Starting {
+            preparing::build_all(&mut frame, (&mut self.camera, &mut self.hud), data, output.format);
+        } else {
+            let needs_shadows = data.lights.iter().any(|placed| placed.light.shadows);
+            self.camera.batches.sync(&self.gpu, &self.layouts, data, needs_shadows);
         }
         self.camera.post_textures.clear();
         let drawn = self.camera.tables.sync(&mut frame, data).and_then(|()| {
@@ -152,11 +149,7 @@ impl Renderer {
                     None,
                     &scratch,
                 )?;
-                frame.encoder.copy_texture_to_texture(
-                    scratch.view.texture().as_image_copy(),
-                    image.as_image_copy(),
-                    image.size(),
-                );
+                frame.copy(&scratch, &image);
             }
             let gbuffer = self.camera.draw(
                 &mut frame,

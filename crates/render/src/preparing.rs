@@ -1,18 +1,34 @@
 //! Builds, when a level starts, the pipelines that it does not use yet.
 
-use maquette_frame::{Foreseen, Problems};
+use maquette_frame::{Foreseen, FrameData, Problems};
 use wgpu::TextureFormat;
 
 use crate::{
+    Gpu,
     camera::CameraRenderer,
-    layouts::{DISPLAY, GBUFFER, HDR},
+    layouts::{DISPLAY, GBUFFER, HDR, Layouts},
     passes::{antialias, bloom, hud::HudPass, lighting, lines, pick, scale, ssao, tonemap},
     recorder::{Program, Recorder},
     uniforms::Features,
 };
 
-/// Those of every pass that a game can turn on. `output` is the format of the picture.
-pub fn build_spares(frame: &mut Recorder, hud: &mut Option<HudPass>, output: TextureFormat) {
+/// The engine's own and the level's are built side by side. `output` is the format of the picture.
+pub fn build_all(
+    frame: &mut Recorder,
+    (camera, hud): (&mut CameraRenderer, &mut Option<HudPass>),
+    data: &mut FrameData,
+    output: TextureFormat,
+) {
+    let (gpu, layouts) = (frame.gpu, frame.layouts);
+    std::thread::scope(|scope| {
+        scope.spawn(|| build_spares(frame, hud, output));
+        camera.batches.sync(gpu, layouts, data, true);
+        build_foreseen(gpu, layouts, camera, std::mem::take(&mut data.foreseen), output);
+    });
+}
+
+/// Those of every pass that a game can turn on.
+fn build_spares(frame: &mut Recorder, hud: &mut Option<HudPass>, output: TextureFormat) {
     let (any, none, finishing) = (Features::ANY, Features::default(), [HDR, DISPLAY, output]);
     let spares: [(&[Program], _, &[_]); 6] = [
         (&[lighting::SURFACES, lighting::SKY, ssao::FULL, ssao::HALF], any, &[HDR]),
@@ -31,8 +47,9 @@ pub fn build_spares(frame: &mut Recorder, hud: &mut Option<HudPass>, output: Tex
 }
 
 /// What is made here is cached for as long as its assets stay loaded.
-pub fn build_foreseen(
-    frame: &Recorder,
+fn build_foreseen(
+    gpu: &Gpu,
+    layouts: &Layouts,
     camera: &mut CameraRenderer,
     foreseen: Foreseen,
     output: TextureFormat,
@@ -40,11 +57,11 @@ pub fn build_foreseen(
     // They are told of if the game comes to use the asset.
     let (problems, batches) = (&mut Problems::default(), &mut camera.batches);
     for batch in &foreseen.batches {
-        batches.make(frame.gpu, frame.layouts, batch, problems);
+        batches.make(gpu, layouts, batch, problems);
     }
     for effect in &foreseen.effects {
         for format in [HDR, output] {
-            batches.pipelines.for_post(frame.gpu, frame.layouts, effect, format, problems);
+            batches.pipelines.for_post(gpu, layouts, effect, format, problems);
         }
     }
     camera.lights.foresee(&foreseen.lights);
