@@ -113,7 +113,8 @@ impl Bvh {
         }
     }
 
-    fn refit(&mut self) {
+    /// The same, but it never sorts.
+    pub fn refit(&mut self) {
         self.swollen.resize(self.item_at.len().div_ceil(FAN), false);
         for level in 1..self.levels.len() {
             let (below, above) = self.levels.split_at_mut(level);

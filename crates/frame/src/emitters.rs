@@ -42,6 +42,7 @@ impl ShownEmitter {
 impl FrameData {
     /// Around all that can be drawn.
     pub fn bounds(&self) -> Bounds {
-        self.emitters.iter().fold(self.bvh.bounds(), |all, emitter| all.union(emitter.bounds))
+        let meshes = self.bvh.bounds().union(self.transforms.bounds_behind());
+        self.emitters.iter().fold(meshes, |all, emitter| all.union(emitter.bounds))
     }
 }

@@ -150,7 +150,7 @@ pub struct FrameData {
     pub moves: Moves,
     /// By instance.
     pub keys: Vec<DrawKey>,
-    /// The instances that are not hidden, in world space.
+    /// The instances that are not hidden, in world space. See [`catch_up`](Self::catch_up).
     pub bvh: Bvh,
     /// Each look's numbers, packed, and padded to whole rows.
     pub params: Table<Vec4>,

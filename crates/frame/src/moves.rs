@@ -1,7 +1,7 @@
 //! The instances that have moved since their rows were written. A row is written when it is next read, so a thing
 //! that moves out of sight costs only its box.
 
-use maquette_core::BitSet;
+use maquette_core::{BitSet, Bounds, Frustum, Overlap};
 
 use crate::{DrawKey, FrameData, InstanceRow, Table, Transforms, rows_of};
 
@@ -48,6 +48,20 @@ impl Moves {
 }
 
 impl FrameData {
+    /// Must come before the hierarchy of boxes is asked for those that pass `test`, which must pass whatever box
+    /// holds one that it passes.
+    pub fn catch_up(&mut self, test: impl Fn(&Bounds) -> bool) {
+        self.transforms.catch_up(test, |instance, bounds| {
+            self.moves.unwritten.insert(instance as usize);
+            self.bvh.set(instance, bounds);
+        });
+        self.bvh.refit();
+    }
+
+    pub fn catch_up_within(&mut self, frustum: &Frustum) {
+        self.catch_up(|bounds| frustum.overlap(bounds) != Overlap::Outside);
+    }
+
     /// Must come before an instance's matrix is read, or whether it mirrors.
     pub fn settle(&mut self, instance: u32) {
         self.moves.settle(instance, &self.transforms, &mut self.instances, &mut self.keys);

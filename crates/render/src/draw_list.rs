@@ -144,6 +144,7 @@ impl DrawLists {
         seen_pages: &mut BitSet,
         mut found: impl FnMut(&GpuBatch, Bucket, u32, &Bounds),
     ) -> usize {
+        data.catch_up_within(frustum);
         let FrameData { bvh, keys, instances, moves, transforms, emitters, .. } = data;
         let any_stale = !(instances.stale_pages.is_empty() && moves.unwritten.is_empty());
         let take = |instance: u32, bounds: &Bounds| {

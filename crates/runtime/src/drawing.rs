@@ -183,6 +183,7 @@ impl Engine {
                 );
                 data.problems.report(note.with_severity(Severity::Note));
             }
+            data.catch_up(|_| self.orbit.is_none());
             // An empty scene is framed anew each time, until there is something to frame.
             let orbit = self.orbit.take().unwrap_or_else(|| Orbit::framing(&data.bvh.bounds(), target.size));
             let view = orbit.view();

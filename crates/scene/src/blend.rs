@@ -122,7 +122,7 @@ impl Scene {
             if let Some(joint) = self.joint_matrix(slot) {
                 local = blend_joint(trails.joints_before.get(&slot).unwrap_or(&joint), &joint, share) * local;
             }
-            trails.displaced.push((slot, self.frame.transforms.swap_local(slot, local)));
+            trails.displaced.push((slot, self.frame.transforms.set_local(slot, local)));
         }
         self.blend_skins(&mut trails, share);
         self.trails = trails;
@@ -174,7 +174,7 @@ impl Scene {
         self.trails
             .displaced
             .drain(..)
-            .for_each(|(slot, local)| _ = self.frame.transforms.swap_local(slot, local));
+            .for_each(|(slot, local)| _ = self.frame.transforms.set_local(slot, local));
         for slot in self.trails.posed.drain(..) {
             let mut rest = &self.trails.skins[&slot].rows[1][..];
             for palette in self.nodes[slot].rigging().into_iter().flat_map(|rigging| &rigging.palettes) {

@@ -31,6 +31,7 @@ impl Scene {
     #[doc(hidden)]
     pub fn nodes_in(&mut self, frustum: &Frustum, test: impl Fn(&Bounds) -> bool) -> Vec<Handle<Node>> {
         self.update();
+        self.frame.catch_up_within(frustum);
         let mut found = Vec::new();
         self.frame.bvh.cull(frustum, |instance, bounds| {
             found.extend(test(bounds).then(|| self.nodes.handle(self.drawing.instances[instance].node)));

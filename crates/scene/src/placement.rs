@@ -68,6 +68,7 @@ impl Scene {
     /// The world-space box around the meshes that show at and below `node`, or in the whole scene with `None`.
     pub fn bounds(&mut self, node: impl Into<Option<Handle<Node>>>) -> Bounds {
         self.update();
+        self.frame.catch_up(|_| true);
         let Some(node) = node.into() else { return self.frame.bvh.bounds() };
         let below = self.slot(node).into_iter().flat_map(|slot| self.tree.subtree(slot));
         let instances = below.flat_map(|slot| self.instances_of(slot));

@@ -88,6 +88,7 @@ impl Scene {
     pub fn raycast_past(&mut self, ray: Ray, max_distance: f32, ignored: &BitSet) -> Option<Hit> {
         let ray = Ray::new(ray.origin, ray.direction.try_normalize().filter(|_| ray.origin.is_finite())?);
         self.update();
+        self.frame.catch_up(|bounds| ray.enters(bounds).is_some_and(|entry| entry <= max_distance));
         let (mut nearest, mut nearest_normal, mut nearest_block) = (None, Vec3::ZERO, None);
         let (instance, distance) = self.frame.bvh.nearest(&ray, max_distance, |instance, limit| {
             let met = self.drawing.instances.at(instance).filter(|_| !ignored.contains(instance as usize))?;

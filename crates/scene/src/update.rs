@@ -17,6 +17,17 @@ impl Scene {
         self.drawing.updates += 1;
         self.take_replaced_assets();
         self.pose_models();
+        self.move_instances();
+        self.dress();
+        self.fit_skins();
+        // Again, for the branches that those two have dissolved.
+        self.move_instances();
+        let below = |head| self.tree.subtree(head).skip(1);
+        self.frame.transforms.form_branches(below, |first| self.drawing.rigid_bounds(first));
+        self.frame.bvh.refresh();
+    }
+
+    fn move_instances(&mut self) {
         let FrameData { transforms, moves, bvh, .. } = &mut self.frame;
         transforms.update(
             |node| self.tree.children(node),
@@ -27,9 +38,6 @@ impl Scene {
                 }
             },
         );
-        self.dress();
-        self.fit_skins();
-        self.frame.bvh.refresh();
     }
 
     fn dress(&mut self) {

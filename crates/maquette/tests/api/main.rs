@@ -4,6 +4,7 @@ mod allocations;
 mod animator;
 mod assets;
 mod audio;
+mod branches;
 mod canvas;
 mod debug_views;
 mod environment;

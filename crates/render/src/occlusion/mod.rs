@@ -66,9 +66,11 @@ impl Occlusion {
         self.resting.retain(|&(_, until)| until > self.pictures);
         let (view, eye) = (camera.view, camera.view.world_from_view.translation);
         let frustum = view.lens.frustum(&view.world_from_view, camera.aspect);
-        if self.resting.iter().any(|&(size, _)| size == camera.size)
-            || !has_many_triangles(data, batches, &frustum)
-        {
+        if self.resting.iter().any(|&(size, _)| size == camera.size) {
+            return false;
+        }
+        data.catch_up_within(&frustum);
+        if !has_many_triangles(data, batches, &frustum) {
             return false;
         }
 

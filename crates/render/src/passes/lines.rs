@@ -53,7 +53,7 @@ impl Lines {
     pub fn record(
         &mut self,
         frame: &mut Recorder,
-        data: &FrameData,
+        data: &mut FrameData,
         view: &View,
         gbuffer: &GBuffer,
         target: &Target,
@@ -62,9 +62,9 @@ impl Lines {
         let aspect = target.size.x as f32 / target.size.y as f32;
         match data.environment.debug {
             DebugView::Bounds => {
-                data.bvh.cull(&view.lens.frustum(&view.world_from_view, aspect), |_, bounds| {
-                    self.add_box(bounds.corners(), BOUNDS_COLOR)
-                });
+                let frustum = view.lens.frustum(&view.world_from_view, aspect);
+                data.catch_up_within(&frustum);
+                data.bvh.cull(&frustum, |_, bounds| self.add_box(bounds.corners(), BOUNDS_COLOR));
             }
             DebugView::Frusta => {
                 for (world_from_view, lens) in &data.other_cameras {

@@ -304,6 +304,7 @@ impl Drawing {
     /// Fits an instance's box to its present pose.
     pub fn reshape(&mut self, slot: u32, frame: &mut FrameData) {
         let instance = &self.instances[slot];
+        frame.transforms.loosen(instance.node);
         if !instance.shown {
             self.placings[slot as usize].extent = Extent::Hidden;
             return frame.bvh.remove(slot);
@@ -332,17 +333,31 @@ impl Drawing {
         some(self.instances[instance].batch).map(|batch| self.batches.key(batch))
     }
 
+    /// An instance's box in its own space, if it shows.
+    #[inline(always)]
+    fn extent(&self, slot: u32) -> Option<&Bounds> {
+        match self.placings[slot as usize].extent {
+            Extent::Hidden => None,
+            Extent::OfShape(shape) => Some(&self.shapes[shape].resting_bounds),
+            Extent::Own => Some(&self.own_bounds[slot as usize]),
+        }
+    }
+
+    /// For each instance that shows in the list from `first`: its box, unless it is a world or has a skin.
+    pub fn rigid_bounds(&self, first: u32) -> impl Iterator<Item = Option<(u32, Bounds)>> {
+        std::iter::successors(some(first), |&slot| self.next(slot)).filter_map(|slot| {
+            let (instance, bounds) = (&self.instances[slot], *self.extent(slot)?);
+            Some((!instance.is_world() && instance.palette.is_none()).then_some((slot, bounds)))
+        })
+    }
+
     /// Moves an instance, and returns the next of its node.
     #[inline(always)]
     pub fn place(&self, slot: u32, world: &Affine3A, moves: &mut Moves, bvh: &mut Bvh) -> Option<u32> {
-        let Placing { extent, next } = self.placings[slot as usize];
-        let bounds = match extent {
-            Extent::Hidden => return some(next),
-            Extent::OfShape(shape) => &self.shapes[shape].resting_bounds,
-            Extent::Own => &self.own_bounds[slot as usize],
-        };
-        moves.unwritten.insert(slot as usize);
-        bvh.set(slot, bounds.transformed(world));
-        some(next)
+        if let Some(bounds) = self.extent(slot) {
+            moves.unwritten.insert(slot as usize);
+            bvh.set(slot, bounds.transformed(world));
+        }
+        self.next(slot)
     }
 }

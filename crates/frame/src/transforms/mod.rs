@@ -4,6 +4,9 @@
 //! lists when few, and by one pass over the depth when many. That pass waits on memory, not on arithmetic, so only
 //! the world matrices of parents are kept, and any other is multiplied out when someone asks.
 
+mod branches;
+
+use branches::Branches;
 use glam::Affine3A;
 use maquette_core::BitSet;
 
@@ -31,10 +34,26 @@ struct Depth {
     dirty: BitSet,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Place {
     depth: u32,
     row: u32,
+    /// The branch that it is in or heads.
+    branch: u32,
+    is_head: bool,
+    /// How many more moves it takes to be tried as a head.
+    wait: u8,
+}
+
+impl Place {
+    fn new(depth: u32, row: u32) -> Self {
+        Self { depth, row, branch: NONE, is_head: false, wait: branches::FIRST_WAIT }
+    }
+
+    #[inline]
+    fn is_member(self) -> bool {
+        self.branch != NONE && !self.is_head
+    }
 }
 
 #[derive(Default)]
@@ -43,6 +62,10 @@ pub struct Transforms {
     /// By node slot.
     places: Vec<Place>,
     dirty_depths: BitSet,
+    branches: Branches,
+    /// Room for the work of an update.
+    moved_heads: Vec<usize>,
+    ancestry: Vec<Affine3A>,
 }
 
 impl Transforms {
@@ -63,6 +86,7 @@ impl Transforms {
 
     pub fn insert(&mut self, node: u32, parent: Option<u32>, local: Affine3A) {
         let above = parent.map(|parent| {
+            self.dissolve_around(parent);
             let (place, world) = (self.places[parent as usize], self.world(parent));
             let depth = &mut self.depths[place.depth as usize];
             depth.rows[place.row as usize].children += 1;
@@ -79,14 +103,15 @@ impl Transforms {
             depth.rows.len() as u32 - 1
         });
         depth.rows[row as usize] = Row { node, parent: above.map_or(NONE, |above| above.row), ..UNUSED };
-        self.places.resize(self.places.len().max(node as usize + 1), Place::default());
-        self.places[node as usize] = Place { depth: index, row };
+        self.places.resize(self.places.len().max(node as usize + 1), Place::new(0, 0));
+        self.places[node as usize] = Place::new(index, row);
         self.set_local(node, local);
     }
 
     /// Children must go before their parent. Returns the node's local matrix and passenger.
     pub fn remove(&mut self, node: u32) -> (Affine3A, u32) {
-        let Place { depth: index, row } = self.places[node as usize];
+        self.dissolve_around(node);
+        let Place { depth: index, row, .. } = self.places[node as usize];
         let depth = &mut self.depths[index as usize];
         let old = std::mem::replace(&mut depth.rows[row as usize], UNUSED);
         let local = depth.local[row as usize];
@@ -99,21 +124,18 @@ impl Transforms {
     }
 
     #[inline]
-    pub fn set_local(&mut self, node: u32, local: Affine3A) {
-        let place = self.places[node as usize];
-        let depth = &mut self.depths[place.depth as usize];
-        depth.local[place.row as usize] = local;
-        depth.dirty.insert(place.row as usize);
+    fn mark_dirty(&mut self, place: Place) {
+        self.depths[place.depth as usize].dirty.insert(place.row as usize);
         self.dirty_depths.insert(place.depth as usize);
     }
 
-    /// For drawing between ticks: unlike [`set_local`](Self::set_local), it is no move. Returns the old matrix.
-    pub fn swap_local(&mut self, node: u32, local: Affine3A) -> Affine3A {
+    /// Returns the old matrix.
+    #[inline]
+    pub fn set_local(&mut self, node: u32, local: Affine3A) -> Affine3A {
+        self.loosen(node);
         let place = self.places[node as usize];
-        let depth = &mut self.depths[place.depth as usize];
-        depth.dirty.insert(place.row as usize);
-        self.dirty_depths.insert(place.depth as usize);
-        std::mem::replace(&mut depth.local[place.row as usize], local)
+        self.mark_dirty(place);
+        std::mem::replace(&mut self.depths[place.depth as usize].local[place.row as usize], local)
     }
 
     pub fn passenger(&self, node: u32) -> u32 {
@@ -122,13 +144,17 @@ impl Transforms {
     }
 
     pub fn set_passenger(&mut self, node: u32, passenger: u32) {
+        self.loosen(node);
         self.row_mut(node).passenger = passenger;
     }
 
     /// The world matrix, if nothing above the node has moved since the last update.
     #[inline]
     pub fn world(&self, node: u32) -> Affine3A {
-        let Place { depth, row } = self.places[node as usize];
+        let place @ Place { depth, row, .. } = self.places[node as usize];
+        if let Some(behind) = self.behind_from(place) {
+            return self.multiply_out(depth as usize, row as usize, behind);
+        }
         let (above, rest) = self.depths.split_at(depth as usize);
         let parents = above.last().map_or(&[][..], |above| &above.world);
         compose(parents, &rest[0].rows[row as usize], &rest[0].local[row as usize])
@@ -136,8 +162,9 @@ impl Transforms {
 
     /// The world matrix that the next update will give, to the last bit.
     pub fn fresh_world(&self, node: u32) -> Affine3A {
-        let Place { depth, row } = self.places[node as usize];
-        match self.dirty_depths.iter().next().filter(|&dirty| dirty <= depth as usize) {
+        let place @ Place { depth, row, .. } = self.places[node as usize];
+        let dirty = self.dirty_depths.iter().next().filter(|&dirty| dirty <= depth as usize);
+        match dirty.into_iter().chain(self.behind_from(place)).min() {
             Some(highest_dirty) => self.multiply_out(depth as usize, row as usize, highest_dirty),
             None => self.world(node),
         }
@@ -158,7 +185,7 @@ impl Transforms {
         above.into_iter().chain(locals).reduce(|above, local| above * local).unwrap_or_default()
     }
 
-    /// Computes what is dirty, and calls `moved` for each of those rows that has a passenger.
+    /// Computes what is dirty, and calls `moved` for each of those rows that has a passenger and is in no branch.
     #[inline]
     pub fn update<Children: Iterator<Item = u32>>(
         &mut self,
@@ -179,7 +206,13 @@ impl Transforms {
                 _ => {}
             }
             self.dirty_depths.insert(index);
-            dirty_children = depth.compute(above.map_or(&[], |above| &above.world), &mut moved);
+            let absorbs = |at, node: u32, world: &Affine3A| {
+                let absorbed = self.branches.absorb_move(node, &mut self.places[node as usize], world);
+                self.moved_heads.extend(absorbed.then_some(at));
+                absorbed
+            };
+            dirty_children = depth.compute(above.map_or(&[], |above| &above.world), absorbs, &mut moved);
+            self.moved_heads.drain(..).for_each(|at| _ = depth.dirty.remove(at));
         }
         self.dirty_depths.iter().for_each(|index| self.depths[index].dirty.clear());
         self.dirty_depths.clear();
@@ -215,9 +248,14 @@ impl Depth {
         }
     }
 
-    /// Returns how many children the dirty rows have.
+    /// Returns how many children the dirty rows have, but for those rows whose move `absorbs` takes in.
     #[inline]
-    fn compute(&mut self, parents: &[Affine3A], moved: &mut impl FnMut(u32, &Affine3A)) -> usize {
+    fn compute(
+        &mut self,
+        parents: &[Affine3A],
+        mut absorbs: impl FnMut(usize, u32, &Affine3A) -> bool,
+        moved: &mut impl FnMut(u32, &Affine3A),
+    ) -> usize {
         let Self { rows, local, world, dirty, .. } = self;
         let (rows, local, mut children) = (&rows[..], &local[..rows.len()], 0);
         for (first, offsets) in dirty.by_words() {
@@ -226,7 +264,7 @@ impl Depth {
                 let matrix = compose(parents, row, &local[at]);
                 if row.children > 0 {
                     world[at] = matrix;
-                    children += row.children as usize;
+                    children += if absorbs(at, row.node, &matrix) { 0 } else { row.children as usize };
                 }
                 if row.passenger != NONE {
                     moved(row.passenger, &matrix);
