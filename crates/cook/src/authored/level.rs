@@ -43,9 +43,25 @@ fn hierarchy(root: &dyn TableLike, findings: &mut Findings) -> Vec<LevelNode> {
     nodes.map_or_else(Vec::new, |nodes| parents_first(read_nodes(nodes, findings), findings))
 }
 
+/// Where the file first names a table. The parser goes by its own heading, which may follow those of its parts.
+fn first_mention(item: &Item) -> Option<usize> {
+    match item {
+        Item::Table(table) => {
+            let keys = table.iter().filter_map(|(name, _)| table.key(name)?.span()).map(|span| span.start);
+            let below = table.iter().filter_map(|(_, item)| first_mention(item));
+            keys.chain(below).chain(table.span().map(|span| span.start)).min()
+        }
+        _ => item.span().map(|span| span.start),
+    }
+}
+
 /// In the file's order.
 fn read_nodes(nodes: &dyn TableLike, findings: &mut Findings) -> Vec<LevelNode> {
-    let places: HashMap<&str, u32> = nodes.iter().map(|(id, _)| id).zip(0..).collect();
+    let mut listed: Vec<_> = nodes.iter().collect();
+    listed.sort_by_cached_key(|(id, item)| {
+        first_mention(item).into_iter().chain(nodes.key(id).and_then(|key| Some(key.span()?.start))).min()
+    });
+    let places: HashMap<&str, u32> = listed.iter().map(|(id, _)| *id).zip(0..).collect();
     let reader = Reader::<NodeDesc>::new(&["parent"]);
     let read_node = |(id, item): (&str, &Item)| {
         let mut node = LevelNode { id: id.into(), ..LevelNode::default() };
@@ -58,7 +74,7 @@ fn read_nodes(nodes: &dyn TableLike, findings: &mut Findings) -> Vec<LevelNode> 
         }
         node
     };
-    nodes.iter().map(read_node).collect()
+    listed.into_iter().map(read_node).collect()
 }
 
 fn unknown_parent(parent: &Item, child: &str, nodes: &dyn TableLike) -> Problem {

@@ -64,6 +64,17 @@ fn any_two_sets_of_edits_merge_as_brute_force_says_and_lose_nothing() {
 }
 
 #[test]
+fn deciding_for_a_deletion_keeps_the_loose_comment_above_the_node() {
+    let with = |node: &str| format!("[nodes.a]\n\n# The cellar.\n\n{node}[nodes.c]\n");
+    let (marked, conflicts) = merge([&with("[nodes.b]\n\n"), &with("[nodes.b]\nscale = 2\n\n"), &with("")]);
+    let deleted = decided(&marked, Side::Theirs);
+    assert!(
+        conflicts.len() == 1 && deleted.contains("# The cellar.") && !deleted.contains("nodes.b"),
+        "{marked}"
+    );
+}
+
+#[test]
 fn a_change_of_one_side_or_the_same_of_both_comes_out_byte_for_byte() {
     for_seeds(40, |rng| {
         let base = Authored::new(rng).text();

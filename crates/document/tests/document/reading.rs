@@ -64,6 +64,14 @@ fn a_saved_level_cooks_to_what_the_document_showed() {
 }
 
 #[test]
+fn a_node_is_where_the_file_first_names_it() {
+    let game = Game::with("[nodes.a.light]\n[nodes.b]\n[nodes.a]\nscale = 2\n[nodes.c]\n");
+    let cooked = game.cooked::<Level>(LEVEL);
+    assert!(cooked.nodes.iter().map(|node| &node.id).eq(["a", "b", "c"]));
+    assert_eq!(game.open().level().0, cooked);
+}
+
+#[test]
 fn a_level_with_faults_shows_all_that_is_sound_and_keeps_the_rest() {
     let text = "[nodes.a]\nparent = 'b'\nscale = 'big'\nposition = [1, 2, 3]\nwhen = 1979-05-27\n\
                 [nodes.b]\nparent = 'a'\nlight = { kind = 'moon', intensity = 7 }\n\
