@@ -148,6 +148,23 @@ impl Merge<'_> {
         Ok(())
     }
 
+    /// Takes the other side's value, and brings back its comments that had been merged into the lines which that replaces.
+    pub(super) fn take_and_keep_comments(&mut self, path: &[&str]) -> Result<()> {
+        let owner = self.merged.owner_of(path);
+        let (other, before) = (self.sides[OTHER].view(owner)?, self.merged.view(owner)?);
+        let merged =
+            Vec::from_iter(other.comments.iter().filter(|comment| count(&before, comment.text()) > 0));
+        self.take(path)?;
+        for comment in merged.into_iter().rev() {
+            let view = self.merged.view(owner)?;
+            if count(&view, comment.text()) == 0 {
+                let splice = insertion(&self.merged, owner, &view, &other, comment);
+                self.merged.splice(vec![splice]);
+            }
+        }
+        Ok(())
+    }
+
     /// Brings back, near where it was, each comment that neither side removed but that went with a deleted node or field.
     pub(super) fn rescue_comments(&mut self) -> Result<()> {
         let (base, sides) = (self.base, self.sides);

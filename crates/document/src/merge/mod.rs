@@ -161,7 +161,7 @@ impl<'a> Merge<'a> {
             match fix {
                 Fix::Take(path) => match (self.merged.owner_of(&borrowed(path)), path.len()) {
                     (Some(id), 2) => self.take_node(id)?,
-                    _ => self.take(&borrowed(path))?,
+                    _ => self.take_and_keep_comments(&borrowed(path))?,
                 },
                 Fix::Set(path, value) if self.merged.node(&path[1]).is_some() => {
                     self.merged.set(&borrowed(path), value)?

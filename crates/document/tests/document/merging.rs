@@ -64,6 +64,13 @@ fn any_two_sets_of_edits_merge_as_brute_force_says_and_lose_nothing() {
 }
 
 #[test]
+fn deciding_for_a_value_in_place_of_a_table_keeps_its_comment() {
+    let table = |exposure| format!("[environment]\nexposure = {exposure}\n\n[nodes.a]\n");
+    let (marked, conflicts) = merge([&table(1), &table(2), "environment = 5 # For now.\n\n[nodes.a]\n"]);
+    assert!(conflicts.len() == 1 && decided(&marked, Side::Theirs).contains("# For now."), "{marked}");
+}
+
+#[test]
 fn deciding_for_a_deletion_keeps_the_loose_comment_above_the_node() {
     let with = |node: &str| format!("[nodes.a]\n\n# The cellar.\n\n{node}[nodes.c]\n");
     let (marked, conflicts) = merge([&with("[nodes.b]\n\n"), &with("[nodes.b]\nscale = 2\n\n"), &with("")]);
