@@ -18,7 +18,7 @@ pub struct Viewer {
     /// An index into `clips`; one past the end is the pose at rest.
     playing: usize,
     /// The file's own lights while they are off. Exporters disagree about units, so they start off.
-    lights: Vec<(Handle<Node>, Option<Light>)>,
+    lights: Vec<(Handle<Node>, Option<Box<Light>>)>,
     lights_are_on: bool,
 }
 

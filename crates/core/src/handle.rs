@@ -67,36 +67,52 @@ impl<T> fmt::Debug for Handle<T> {
     }
 }
 
+/// Slots in a page of a pool.
+const PAGE: usize = 1024;
+
 /// Values in reusable slots. Indexing by slot is for code that knows the slot to be live.
 pub struct Pool<T> {
-    slots: Vec<(NonZeroU32, Option<T>)>,
+    /// In pages, so that growing neither stalls a frame to copy them nor holds them twice.
+    pages: Vec<Vec<Option<T>>>,
+    generations: Vec<NonZeroU32>,
     free: Vec<u32>,
     len: usize,
 }
 
 impl<T> Default for Pool<T> {
     fn default() -> Self {
-        Self { slots: Vec::new(), free: Vec::new(), len: 0 }
+        Self { pages: Vec::new(), generations: Vec::new(), free: Vec::new(), len: 0 }
     }
 }
 
 impl<T> Pool<T> {
     pub fn insert(&mut self, value: T) -> Handle<T> {
-        let slot = self.free.pop().unwrap_or_else(|| {
-            self.slots.push((NonZeroU32::MIN, None));
-            self.slots.len() as u32 - 1
-        });
-        self.slots[slot as usize].1 = Some(value);
+        let slot = self.free.pop().unwrap_or_else(|| self.add_slot());
+        self.pages[slot as usize / PAGE][slot as usize % PAGE] = Some(value);
         self.len += 1;
         self.handle(slot)
     }
 
+    fn add_slot(&mut self) -> u32 {
+        let slot = self.generations.len();
+        if slot.is_multiple_of(PAGE) {
+            self.pages.push(Vec::with_capacity(slot.min(PAGE)));
+        }
+        self.pages[slot / PAGE].push(None);
+        self.generations.push(NonZeroU32::MIN);
+        slot as u32
+    }
+
+    #[inline]
+    fn slot_mut(&mut self, slot: u32) -> Option<&mut Option<T>> {
+        self.pages.get_mut(slot as usize / PAGE)?.get_mut(slot as usize % PAGE)
+    }
+
     pub fn remove(&mut self, slot: u32) -> Option<T> {
-        let (generation, value) = self.slots.get_mut(slot as usize)?;
-        let value = value.take()?;
+        let value = self.slot_mut(slot)?.take()?;
         // A slot that has run out of generations retires, so no old handle can come back to life.
-        if let Some(next) = generation.checked_add(1) {
-            *generation = next;
+        if let Some(next) = self.generations[slot as usize].checked_add(1) {
+            self.generations[slot as usize] = next;
             self.free.push(slot);
         }
         self.len -= 1;
@@ -105,24 +121,23 @@ impl<T> Pool<T> {
 
     #[inline]
     pub fn get(&self, handle: Handle<T>) -> Option<&T> {
-        let (generation, value) = self.slots.get(handle.slot as usize)?;
-        value.as_ref().filter(|_| *generation == handle.generation)
+        self.at(handle.slot).filter(|_| self.generations[handle.slot as usize] == handle.generation)
     }
 
     #[inline]
     pub fn at(&self, slot: u32) -> Option<&T> {
-        self.slots.get(slot as usize)?.1.as_ref()
+        self.pages.get(slot as usize / PAGE)?.get(slot as usize % PAGE)?.as_ref()
     }
 
     /// The handle of the value that is now in `slot`.
     #[inline]
     pub fn handle(&self, slot: u32) -> Handle<T> {
-        Handle { slot, generation: self.slots[slot as usize].0, kind: PhantomData }
+        Handle { slot, generation: self.generations[slot as usize], kind: PhantomData }
     }
 
     /// Live slots and their values, in slot order.
     pub fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
-        (0..).zip(&self.slots).filter_map(|(slot, (_, value))| Some((slot, value.as_ref()?)))
+        (0..).zip(self.pages.iter().flatten()).filter_map(|(slot, value)| Some((slot, value.as_ref()?)))
     }
 
     pub fn len(&self) -> usize {
@@ -135,7 +150,7 @@ impl<T> Pool<T> {
 
     /// One more than the highest slot ever used.
     pub fn slot_count(&self) -> usize {
-        self.slots.len()
+        self.generations.len()
     }
 }
 
@@ -151,7 +166,7 @@ impl<T> ops::Index<u32> for Pool<T> {
 impl<T> ops::IndexMut<u32> for Pool<T> {
     #[inline]
     fn index_mut(&mut self, slot: u32) -> &mut T {
-        self.slots[slot as usize].1.as_mut().expect("the slot is live")
+        self.slot_mut(slot).and_then(Option::as_mut).expect("the slot is live")
     }
 }
 

@@ -12,13 +12,24 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use unicode_normalization::UnicodeNormalization;
 
 /// A file such as `models/hero.fbx`, a part such as `models/hero.fbx#clip/Run`, or `builtin:cube`.
-#[derive(Clone, Default)]
-pub struct AssetName {
+#[derive(Clone)]
+pub struct AssetName(Arc<Spelt>);
+
+/// Behind one thin pointer, because a node has room for six names.
+#[derive(Default)]
+struct Spelt {
     /// The spelling, and then the key if that differs.
-    text: Arc<str>,
+    text: Box<str>,
     key_at: u32,
-    /// Of the key, and different in each run. With it at hand, a table of names seldom has to fetch their text.
+    /// Of the key, and different in each run.
     hash: u32,
+}
+
+impl Default for AssetName {
+    fn default() -> Self {
+        static EMPTY: LazyLock<Arc<Spelt>> = LazyLock::new(Arc::default);
+        Self(EMPTY.clone())
+    }
 }
 
 impl AssetName {
@@ -33,7 +44,7 @@ impl AssetName {
                 },
             );
         let spelling: &str = if untidy { &tidy(text) } else { text };
-        let (text, key_at): (Arc<str>, _) = if spelling.is_empty() {
+        let (text, key_at): (Box<str>, _) = if spelling.is_empty() {
             return Self::default();
         } else if spelling
             .bytes()
@@ -47,17 +58,18 @@ impl AssetName {
             };
             ([spelling, &key].concat().into(), u32::try_from(spelling.len()).unwrap_or(0))
         };
-        Self { hash: HASHER.hash_one(&text[key_at as usize..]) as u32, text, key_at }
+        Self(Arc::new(Spelt { hash: HASHER.hash_one(&text[key_at as usize..]) as u32, text, key_at }))
     }
 
     /// The name as it was written, with tidied slashes.
     pub fn as_str(&self) -> &str {
-        if self.key_at == 0 { &self.text } else { &self.text[..self.key_at as usize] }
+        let Spelt { text, key_at, .. } = &*self.0;
+        if *key_at == 0 { text } else { &text[..*key_at as usize] }
     }
 
     /// The form in which names are compared.
     pub fn key(&self) -> &str {
-        &self.text[self.key_at as usize..]
+        &self.0.text[self.0.key_at as usize..]
     }
 
     pub fn is_builtin(&self) -> bool {
@@ -107,7 +119,7 @@ fn tidy(text: &str) -> String {
 
 impl PartialEq for AssetName {
     fn eq(&self, other: &Self) -> bool {
-        self.hash == other.hash && (Arc::ptr_eq(&self.text, &other.text) || self.key() == other.key())
+        Arc::ptr_eq(&self.0, &other.0) || (self.0.hash == other.0.hash && self.key() == other.key())
     }
 }
 
@@ -127,7 +139,7 @@ impl Ord for AssetName {
 
 impl hash::Hash for AssetName {
     fn hash<H: hash::Hasher>(&self, state: &mut H) {
-        state.write_u32(self.hash);
+        state.write_u32(self.0.hash);
     }
 }
 

@@ -74,10 +74,11 @@ impl Animator<'_> {
             let now =
                 self.current().map(|playback| (playback.time(), playback.speed(), playback.is_looping()));
             let animation = &mut self.scene.nodes[self.holder].desc.animation;
-            let named = clip.map(Animation::new).or(animation.take());
-            *animation = named
-                .zip(now)
-                .map(|(named, (time, speed, looping))| named.time(time).speed(speed).looping(looping));
+            let named = clip.map(|clip| Box::new(Animation::new(clip))).or(animation.take());
+            *animation = named.zip(now).map(|(mut named, now)| {
+                (named.time, named.speed, named.looping) = now;
+                named
+            });
         }
         self
     }

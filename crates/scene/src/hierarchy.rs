@@ -53,7 +53,7 @@ impl Scene {
             construct: None,
             material: None,
             model: None,
-            images: Vec::new(),
+            images: Box::default(),
         };
         let slot = self.nodes.insert(node).slot();
         self.tree.reset(slot);

@@ -92,7 +92,8 @@ fn make_part(model: &Model, index: usize, is_joint: &[bool], heirs: &mut Heirs) 
         return None;
     }
     let mut desc = NodeDesc::new().name(&node.name);
-    (desc.camera, desc.light, desc.custom) = (node.camera.clone(), node.light.clone(), node.custom.clone());
+    (desc.camera, desc.light, desc.custom) =
+        (node.camera.clone().map(Box::new), node.light.clone().map(Box::new), node.custom.clone());
     let parent_of = |node: &&ModelNode| Some(&model.nodes[node.parent? as usize]);
     let parent = node.parent.filter(|&parent| !is_joint[parent as usize]);
     if !is_joint[index] {

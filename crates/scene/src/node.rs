@@ -1,12 +1,10 @@
 //! What the scene keeps for each node.
 
-use maquette_assets::Held;
+use maquette_assets::{Asset, Held};
 use maquette_core::Handle;
-use maquette_format::{Blend, Cull, NodeDesc};
+use maquette_format::{Blend, Cull, Material, NodeDesc};
 
-use crate::{
-    animate::Rigging, construct::ConstructInstance, draw::MaterialStack, model::ModelInstance, tree::NONE,
-};
+use crate::{animate::Rigging, construct::ConstructInstance, model::ModelInstance, tree::NONE};
 
 /// A node of the scene. Game code holds it as a `Handle<Node>`.
 ///
@@ -36,10 +34,10 @@ pub struct Node {
     /// The node whose construct it is written in.
     pub(crate) member_of: Option<Handle<Node>>,
     pub(crate) construct: Option<Box<ConstructInstance>>,
-    pub(crate) material: Option<MaterialStack>,
+    pub(crate) material: Option<Asset<Material>>,
     pub(crate) model: Option<Box<ModelInstance>>,
     /// Keeps the images and fonts that it names loaded.
-    pub(crate) images: Vec<Held>,
+    pub(crate) images: Box<[Held]>,
 }
 
 impl Node {

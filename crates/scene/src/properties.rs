@@ -2,15 +2,11 @@
 
 use maquette_core::Handle;
 use maquette_format::{
-    NodeDesc, Param, Problem, Result, Value,
+    NodeDesc, Param, Problem, Ref, Result, Value,
     property::{self, Misfit, Property},
 };
 
-use crate::{
-    Node, Scene,
-    draw::{MaterialStack, load_material},
-    node::changes_looks,
-};
+use crate::{Node, Scene, draw::load_material, node::changes_looks};
 
 impl Scene {
     /// A node's own properties, without what it inherits.
@@ -98,6 +94,12 @@ impl Scene {
         let (mesh_changed, model_changed) = (old.mesh != desc.mesh, old.model != desc.model);
         let mesh =
             desc.mesh.as_ref().filter(|_| mesh_changed).map(|mesh| self.assets.load(mesh)).transpose()?;
+        if let Some(mesh) =
+            mesh.as_ref().filter(|mesh| desc.mesh.as_ref().map(Ref::as_str) == Some(mesh.name()))
+        {
+            // One copy of the name serves all of its nodes.
+            desc.mesh = Some(mesh.into());
+        }
         let model = match &desc.model {
             Some(name) if model_changed => {
                 Some(self.models.load(name, &mut self.assets, &mut self.frame.problems)?)
@@ -135,8 +137,7 @@ impl Scene {
         }
         let new = &node.desc;
         if old.material != new.material {
-            let load =
-                |name| MaterialStack::of(load_material(name, &mut self.assets, &mut self.frame.problems));
+            let load = |name| load_material(name, &mut self.assets, &mut self.frame.problems);
             node.material = new.material.as_ref().map(load);
         }
         if new.light.is_some() {
@@ -187,7 +188,7 @@ impl Scene {
             self.check_morphs(slot);
         }
         if animation_changed {
-            self.start_animation(slot, old.animation.as_ref().filter(|_| !model_changed), clip);
+            self.start_animation(slot, old.animation.as_deref().filter(|_| !model_changed), clip);
         }
         if old.particles != self.nodes[slot].desc.particles {
             self.follow_particles(slot, old.particles.as_deref());
@@ -214,6 +215,6 @@ impl Scene {
         let mut held = Vec::from_iter(images.filter_map(|image| Some(self.assets.load(image).ok()?.held())));
         let fonts = desc.text.iter().flat_map(|text| &text.font).take(maquette_format::limits::TEXT_FONTS);
         held.extend(fonts.filter_map(|font| Some(self.assets.load(font).ok()?.held())));
-        self.nodes[slot].images = held;
+        self.nodes[slot].images = held.into();
     }
 }

@@ -133,9 +133,12 @@ impl Scene {
 
         foreseen.batches.extend(stage.frame.batches.iter().flatten().cloned());
         for scene in [&*self, &stage] {
-            foreseen
-                .lights
-                .extend(scene.lights.iter().filter_map(|slot| scene.nodes[slot as u32].desc.light.clone()));
+            foreseen.lights.extend(
+                scene
+                    .lights
+                    .iter()
+                    .filter_map(|slot| scene.nodes[slot as u32].desc.light.as_deref().cloned()),
+            );
         }
         (self.frame.foreseen, self.rehearsal) = (foreseen, Rehearsal { is_done: true, _stage: Some(stage) });
     }

@@ -4,10 +4,7 @@ use std::collections::BTreeSet;
 
 use maquette_format::{Kind, Result, builtin};
 
-use crate::{
-    Node, Scene,
-    draw::{MaterialStack, load_material},
-};
+use crate::{Node, Scene, draw::load_material};
 
 /// Each asset's kind and id. The id is zero for one that could not be loaded before.
 type News = BTreeSet<(Kind, u64)>;
@@ -119,7 +116,7 @@ impl Scene {
 
     fn reload_materials(&mut self, slot: u32) -> Result<()> {
         let node = &mut self.nodes[slot];
-        let load = |name| MaterialStack::of(load_material(name, &mut self.assets, &mut self.frame.problems));
+        let load = |name| load_material(name, &mut self.assets, &mut self.frame.problems);
         node.material = node.desc.material.as_ref().map(load);
         self.cameras.set(slot, node, &mut self.assets, &mut self.drawing.looks, &mut self.frame);
         self.fill_slots(slot);

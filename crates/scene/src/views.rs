@@ -96,7 +96,7 @@ impl Scene {
         self.cameras
             .0
             .keys()
-            .filter_map(|&slot| Some((slot, &self.nodes[slot], self.nodes[slot].desc.camera.as_ref()?)))
+            .filter_map(|&slot| Some((slot, &self.nodes[slot], self.nodes[slot].desc.camera.as_deref()?)))
     }
 
     /// The camera that draws the picture: of those that are active and have no target, the one with the highest
@@ -139,7 +139,7 @@ impl Scene {
         self.lights.iter().for_each(|slot| {
             let (node, world) = (&self.nodes[slot as u32], &self.frame.transforms.world(slot as u32));
             if let Some(light) =
-                node.desc.light.as_ref().filter(|_| node.inherited.shown && world.translation.is_finite())
+                node.desc.light.as_deref().filter(|_| node.inherited.shown && world.translation.is_finite())
             {
                 let direction = Vec3::from(world.matrix3.z_axis).normalize_or(Vec3::Z);
                 self.frame.lights.push(PlacedLight {

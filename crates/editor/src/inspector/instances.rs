@@ -34,7 +34,7 @@ pub fn inner_desc(instance: &NodeDesc, path: &str, assets: &mut Assets) -> Optio
     let mut desc =
         NodeDesc::new().name(path).position(place.position).rotation(place.rotation).scale(place.scale);
     (desc.camera, desc.light, desc.custom) =
-        (object.camera.clone(), object.light.clone(), object.custom.clone());
+        (object.camera.clone().map(Box::new), object.light.clone().map(Box::new), object.custom.clone());
     Some(instance.overrides.get(path).map_or(desc.clone(), |own| own.over(&desc)))
 }
 

@@ -38,7 +38,7 @@ impl Preview {
         {
             Some((id, clip)) => {
                 let pose = Animation::new(form::file_name(clip)).time(self.time).looping(false);
-                (self.posed.insert(id.into()).clone(), Some(pose))
+                (self.posed.insert(id.into()).clone(), Some(Box::new(pose)))
             }
             None => {
                 let Some(id) = self.posed.take() else { return };

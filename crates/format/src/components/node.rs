@@ -47,13 +47,13 @@ component! {
         /// Replaces material slots of the model, by name. What a replacement leaves unset comes from the old one.
         materials: Named<Ref<Material>> = Named::new();
         /// The clip that the model plays.
-        animation: Option<Animation> = None, from Animation;
+        animation: Option<Box<Animation>> = None;
         /// Morph target weights of the node's meshes, by name.
         morphs: Named<f32> = Named::new();
         /// Makes the node a camera.
-        camera: Option<Camera> = None, from Camera;
+        camera: Option<Box<Camera>> = None;
         /// Makes the node a light.
-        light: Option<Light> = None, from Light;
+        light: Option<Box<Light>> = None;
         /// Makes the node a character.
         character: Option<Box<Character>> = None;
         /// Makes the node solid, or a trigger. It is static unless it or a node above it has a `body`.
@@ -166,6 +166,27 @@ impl NodeDesc {
     #[must_use]
     pub fn character(mut self, character: Character) -> Self {
         self.character = Some(Box::new(character));
+        self
+    }
+
+    /// Plays a clip on the node's model.
+    #[must_use]
+    pub fn animation(mut self, animation: Animation) -> Self {
+        self.animation = Some(Box::new(animation));
+        self
+    }
+
+    /// Makes the node a camera.
+    #[must_use]
+    pub fn camera(mut self, camera: Camera) -> Self {
+        self.camera = Some(Box::new(camera));
+        self
+    }
+
+    /// Makes the node a light.
+    #[must_use]
+    pub fn light(mut self, light: Light) -> Self {
+        self.light = Some(Box::new(light));
         self
     }
 

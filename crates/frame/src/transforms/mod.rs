@@ -28,7 +28,7 @@ const UNUSED: Row = Row { node: NONE, parent: NONE, children: 0, passenger: NONE
 struct Depth {
     rows: Vec<Row>,
     local: Vec<Affine3A>,
-    /// Of the rows that have children.
+    /// Of the rows that have children, as far as the last of those.
     world: Vec<Affine3A>,
     free: Vec<u32>,
     dirty: BitSet,
@@ -90,6 +90,7 @@ impl Transforms {
             let (place, world) = (self.places[parent as usize], self.world(parent));
             let depth = &mut self.depths[place.depth as usize];
             depth.rows[place.row as usize].children += 1;
+            depth.world.resize(depth.world.len().max(place.row as usize + 1), world);
             depth.world[place.row as usize] = world;
             place
         });
@@ -99,7 +100,6 @@ impl Transforms {
         let row = depth.free.pop().unwrap_or_else(|| {
             depth.rows.push(UNUSED);
             depth.local.push(local);
-            depth.world.push(local);
             depth.rows.len() as u32 - 1
         });
         depth.rows[row as usize] = Row { node, parent: above.map_or(NONE, |above| above.row), ..UNUSED };

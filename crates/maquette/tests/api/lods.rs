@@ -28,7 +28,7 @@ fn the_simplest_level_whose_error_is_under_the_allowed_pixels_is_drawn() {
         engine.set_size(64, height);
         let scene = engine.scene();
         scene.set_environment(Environment::plain().lod_error(allowed)).unwrap();
-        scene.edit(camera, |desc| desc.camera = Some(lens)).unwrap();
+        scene.edit(camera, |desc| desc.camera = Some(lens.into())).unwrap();
         scene
             .edit(sphere, |desc| (desc.position.z, desc.scale) = (distance + 0.25, vec3(0.5, scale, 0.5)))
             .unwrap();

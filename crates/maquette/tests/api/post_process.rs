@@ -20,7 +20,7 @@ fn effects_run_in_order_with_parameters_and_textures_from_above_the_camera() {
     let lift = paint(scene, "lift", Material::new().param("lift", 0.2), lift);
     let tint = paint(scene, "tint", Material::new().texture("gel", &yellow), tint);
     scene
-        .edit(camera, |desc| desc.camera = desc.camera.take().map(|lens| lens.post(&lift).post(&tint)))
+        .edit(camera, |desc| desc.camera = desc.camera.take().map(|lens| lens.post(&lift).post(&tint).into()))
         .unwrap();
     stage.spawn(at(0, 0).mesh(&mesh).material("builtin:unlit").param("base_color", [0.5, 0.0, 0.5, 1.0]));
     let frame = stage.render();

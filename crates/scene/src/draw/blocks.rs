@@ -58,7 +58,7 @@ impl Drawing {
         let node = &cx.nodes[self.instances[slot].node];
         let inherited = some(node.inherited.material_from).and_then(|from| cx.nodes[from].material.as_ref());
         let mut stack = MaterialStack::of(load_material(builtin::BLOCKS, cx.assets, &mut cx.frame.problems));
-        stack.layers.extend(inherited.iter().flat_map(|stack| &stack.layers).cloned());
+        stack.layers.extend(inherited.cloned());
         let look = self.looks.acquire(&stack, ShaderForm::Surface, node.inherited.scope, cx);
 
         let (_, finish) = self.looks.get(look);

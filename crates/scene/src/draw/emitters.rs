@@ -85,7 +85,7 @@ impl Drawing {
         if let Some(own) = &settings.material {
             stack.layers.push(load_material(own, cx.assets, &mut cx.frame.problems));
         } else if let Some(from) = some(node.inherited.material_from) {
-            stack.layers.extend(cx.nodes[from].material.iter().flat_map(|stack| &stack.layers).cloned());
+            stack.layers.extend(cx.nodes[from].material.clone());
         }
         let look = self.looks.acquire(&stack, ShaderForm::Surface, node.inherited.scope, cx);
 

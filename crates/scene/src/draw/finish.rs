@@ -9,18 +9,19 @@ use maquette_format::{
     Texture, builtin,
 };
 use maquette_frame::{ByAddress, Problems, Sampling, TextureBinding, TextureSource, Textures};
+use smallvec::{SmallVec, smallvec};
 
 /// A material, then those that replace it in its model's slot.
 #[derive(Clone, Default, PartialEq)]
 pub struct MaterialStack {
-    pub layers: Vec<Asset<Material>>,
+    pub layers: SmallVec<[Asset<Material>; 3]>,
     /// The slot's name. A parameter called `SLOT/NAME` reaches this slot alone.
     pub slot: Option<Arc<str>>,
 }
 
 impl MaterialStack {
     pub fn of(material: Asset<Material>) -> Self {
-        Self { layers: vec![material], slot: None }
+        Self { layers: smallvec![material], slot: None }
     }
 
     pub fn ids(&self) -> [u64; 3] {

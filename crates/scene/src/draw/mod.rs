@@ -42,9 +42,9 @@ pub struct Instance {
     pub slot: Option<(u32, Arc<MaterialStack>)>,
     pub palette: Option<Palette>,
     /// The weights that its model gives it.
-    pub resting_weights: Vec<f32>,
+    pub resting_weights: Box<[f32]>,
     /// The weights that it is drawn with, one for each morph target.
-    pub weights: Vec<f32>,
+    pub weights: Box<[f32]>,
     /// The count of updates when it was added.
     pub born: u64,
     place_in_shape: u32,
@@ -106,8 +106,8 @@ impl Drawing {
             shape,
             slot: None,
             palette: None,
-            resting_weights: Vec::new(),
-            weights: Vec::new(),
+            resting_weights: Box::default(),
+            weights: Box::default(),
             born: self.updates,
             place_in_shape,
             look: NONE,
@@ -246,8 +246,12 @@ impl Drawing {
     fn acquire_look(&mut self, slot: u32, cx: &mut Context) -> u32 {
         let instance = &self.instances[slot];
         let (node, shape) = (&cx.nodes[instance.node], &self.shapes[instance.shape]);
-        let inherited = some(node.inherited.material_from).and_then(|from| cx.nodes[from].material.as_ref());
-        let stack = inherited.or(instance.slot.as_ref().map(|(_, stack)| &**stack)).unwrap_or(&self.standard);
+        let inherited = some(node.inherited.material_from).and_then(|from| cx.nodes[from].material.clone());
+        let inherited = inherited.map(MaterialStack::of);
+        let stack = inherited
+            .as_ref()
+            .or(instance.slot.as_ref().map(|(_, stack)| &**stack))
+            .unwrap_or(&self.standard);
         let look = self.looks.acquire(stack, ShaderForm::Surface, node.inherited.scope, cx);
 
         let (_, finish) = self.looks.get(look);
@@ -279,14 +283,14 @@ impl Drawing {
         if instance.weights.len() != targets.len() {
             cx.frame.poses.free(start, instance.weights.len());
             start = cx.frame.poses.allocate(targets.len());
+            instance.weights = vec![0.0; targets.len()].into();
         }
         let node = &cx.nodes[instance.node];
         let holder = node.part_of.map_or(node, |holder| &cx.nodes[holder]);
-        instance.weights.clear();
-        instance.weights.extend(targets.iter().enumerate().map(|(index, target)| {
+        for (index, (weight, target)) in instance.weights.iter_mut().zip(targets).enumerate() {
             let set = node.desc.morphs.get(&target.name).or(holder.desc.morphs.get(&target.name));
-            set.or(instance.resting_weights.get(index)).copied().unwrap_or(0.0)
-        }));
+            *weight = set.or(instance.resting_weights.get(index)).copied().unwrap_or(0.0);
+        }
         if let Some(rigging) = holder.rigging().filter(|_| instance.slot.is_some() && !targets.is_empty()) {
             rigging.pose.blend_morphs(node.index_in_model as usize, mesh, &mut instance.weights);
         }
