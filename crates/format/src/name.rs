@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use unicode_normalization::UnicodeNormalization;
 
 /// A file such as `models/hero.fbx`, a part such as `models/hero.fbx#clip/Run`, or `builtin:cube`.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct AssetName(Arc<Spelt>);
 
 /// Behind one thin pointer, because a node has room for six names.
@@ -23,13 +23,6 @@ struct Spelt {
     key_at: u32,
     /// Of the key, and different in each run.
     hash: u32,
-}
-
-impl Default for AssetName {
-    fn default() -> Self {
-        static EMPTY: LazyLock<Arc<Spelt>> = LazyLock::new(Arc::default);
-        Self(EMPTY.clone())
-    }
 }
 
 impl AssetName {
