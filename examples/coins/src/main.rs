@@ -8,10 +8,10 @@ fn main() -> Result<()> {
     let eye = NodeDesc::new().camera(Camera::default()).position(vec3(0.0, 9.0, -8.0));
     scene.spawn(eye.looking_at(Vec3::ZERO))?;
     scene.spawn(NodeDesc::new().mesh("builtin:plane").position(Vec3::Y * -0.5).scale(Vec3::splat(11.0)))?;
-    let player = scene.spawn(ball(vec4(0.1, 0.3, 1.0, 1.0)))?;
-    let coin = scene.spawn(ball(vec4(1.0, 0.6, 0.0, 1.0)))?;
-    let board = scene.spawn(NodeDesc::new().text("Coins: 0"))?;
     let (mut place, mut goal, mut score) = (Vec3::ZERO, vec3(0.0, 0.0, 3.0), 0);
+    let player = scene.spawn(ball(vec4(0.1, 0.3, 1.0, 1.0)))?;
+    let coin = scene.spawn(ball(vec4(1.0, 0.6, 0.0, 1.0)).position(goal))?;
+    let board = scene.spawn(NodeDesc::new().text("Coins: 0"))?;
 
     maquette::run(&mut engine, &Game::default().name("Coins"), |engine| {
         let input = engine.input();
