@@ -53,7 +53,7 @@ impl Scene {
             construct: None,
             material: None,
             model: None,
-            images: Box::default(),
+            images: None,
         };
         let slot = self.nodes.insert(node).slot();
         self.tree.reset(slot);

@@ -199,7 +199,8 @@ impl Scene {
             self.frame.transforms.set_passenger(slot, first);
             let instance = &mut self.drawing.instances[first];
             instance.slot = Some((piece.slot, shared.slots[piece.slot as usize].clone()));
-            (instance.palette, instance.resting_weights) = (palette, source.morph_weights[..].into());
+            instance.palette = palette;
+            instance.set_resting_weights(&source.morph_weights);
         }
         Ok(())
     }

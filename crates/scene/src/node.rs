@@ -36,8 +36,18 @@ pub struct Node {
     pub(crate) construct: Option<Box<ConstructInstance>>,
     pub(crate) material: Option<Asset<Material>>,
     pub(crate) model: Option<Box<ModelInstance>>,
-    /// Keeps the images and fonts that it names loaded.
-    pub(crate) images: Box<[Held]>,
+    pub(crate) images: Option<Box<HeldImages>>,
+}
+
+/// Keeps the images and fonts that a node names loaded.
+pub struct HeldImages {
+    _held: Vec<Held>,
+}
+
+impl HeldImages {
+    pub fn of(held: Vec<Held>) -> Option<Box<Self>> {
+        (!held.is_empty()).then(|| Box::new(Self { _held: held }))
+    }
 }
 
 impl Node {

@@ -6,7 +6,11 @@ use maquette_format::{
     property::{self, Misfit, Property},
 };
 
-use crate::{Node, Scene, draw::load_material, node::changes_looks};
+use crate::{
+    Node, Scene,
+    draw::load_material,
+    node::{HeldImages, changes_looks},
+};
 
 impl Scene {
     /// A node's own properties, without what it inherits.
@@ -215,6 +219,6 @@ impl Scene {
         let mut held = Vec::from_iter(images.filter_map(|image| Some(self.assets.load(image).ok()?.held())));
         let fonts = desc.text.iter().flat_map(|text| &text.font).take(maquette_format::limits::TEXT_FONTS);
         held.extend(fonts.filter_map(|font| Some(self.assets.load(font).ok()?.held())));
-        self.nodes[slot].images = held.into();
+        self.nodes[slot].images = HeldImages::of(held);
     }
 }

@@ -160,8 +160,8 @@ impl Scene {
         let (shape, world) =
             (&self.drawing.shapes[instance.shape], &self.frame.transforms.world(instance.node));
         let palette = instance.palette.filter(|_| batch.skinned).map(|palette| palette.matrices(&self.frame));
-        let is_deformed = palette.is_some() || instance.weights.iter().any(|&weight| weight != 0.0);
-        let deformed = is_deformed.then(|| deform(&shape.mesh, &instance.weights, palette));
+        let is_deformed = palette.is_some() || instance.weights().iter().any(|&weight| weight != 0.0);
+        let deformed = is_deformed.then(|| deform(&shape.mesh, instance.weights(), palette));
         let positions = deformed.as_deref().unwrap_or(shape.mesh.positions());
         let corners = |triangle: u32| shape.mesh.triangle(triangle as usize).map(|vertex| positions[vertex]);
         let in_world = |triangle: u32| corners(triangle).map(|corner| world.transform_point3(corner));

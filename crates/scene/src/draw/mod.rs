@@ -41,10 +41,7 @@ pub struct Instance {
     /// If it is part of a model: which material slot it has, and the materials that fill that.
     pub slot: Option<(u32, Arc<MaterialStack>)>,
     pub palette: Option<Palette>,
-    /// The weights that its model gives it.
-    pub resting_weights: Box<[f32]>,
-    /// The weights that it is drawn with, one for each morph target.
-    pub weights: Box<[f32]>,
+    morphing: Option<Box<Morphing>>,
     /// The count of updates when it was added.
     pub born: u64,
     place_in_shape: u32,
@@ -52,6 +49,26 @@ pub struct Instance {
     batch: u32,
     margin: f32,
     shown: bool,
+}
+
+/// One weight for each morph target. Most instances have none.
+#[derive(Default)]
+struct Morphing {
+    /// What its model gives it.
+    resting: Box<[f32]>,
+    drawn: Box<[f32]>,
+}
+
+impl Instance {
+    pub fn weights(&self) -> &[f32] {
+        self.morphing.as_ref().map_or(&[], |morphing| &morphing.drawn)
+    }
+
+    pub fn set_resting_weights(&mut self, weights: &[f32]) {
+        if !weights.is_empty() || self.morphing.is_some() {
+            self.morphing.get_or_insert_default().resting = weights.into();
+        }
+    }
 }
 
 /// Where an instance's box in its own space is kept.
@@ -106,8 +123,7 @@ impl Drawing {
             shape,
             slot: None,
             palette: None,
-            resting_weights: Box::default(),
-            weights: Box::default(),
+            morphing: None,
             born: self.updates,
             place_in_shape,
             look: NONE,
@@ -145,7 +161,7 @@ impl Drawing {
             let instance = self.instances.remove(slot).expect("listed instances are live");
             frame.bvh.remove(slot);
             frame.moves.unwritten.remove(slot as usize);
-            frame.poses.free(frame.instances[slot as usize].morphs, instance.weights.len());
+            frame.poses.free(frame.instances[slot as usize].morphs, instance.weights().len());
             self.release(instance.look, instance.batch, frame);
             if instance.is_world() {
                 frame.placed_worlds.remove(&slot);
@@ -279,23 +295,27 @@ impl Drawing {
         let instance = &mut self.instances[slot];
         let mesh = &self.shapes[instance.shape].mesh;
         let targets = &mesh.morphs;
+        if targets.is_empty() && instance.morphing.is_none() {
+            return;
+        }
+        let Morphing { resting, drawn } = &mut **instance.morphing.get_or_insert_default();
         let mut start = cx.frame.instances[slot as usize].morphs;
-        if instance.weights.len() != targets.len() {
-            cx.frame.poses.free(start, instance.weights.len());
+        if drawn.len() != targets.len() {
+            cx.frame.poses.free(start, drawn.len());
             start = cx.frame.poses.allocate(targets.len());
-            instance.weights = vec![0.0; targets.len()].into();
+            *drawn = vec![0.0; targets.len()].into();
         }
         let node = &cx.nodes[instance.node];
         let holder = node.part_of.map_or(node, |holder| &cx.nodes[holder]);
-        for (index, (weight, target)) in instance.weights.iter_mut().zip(targets).enumerate() {
+        for (index, (weight, target)) in drawn.iter_mut().zip(targets).enumerate() {
             let set = node.desc.morphs.get(&target.name).or(holder.desc.morphs.get(&target.name));
-            *weight = set.or(instance.resting_weights.get(index)).copied().unwrap_or(0.0);
+            *weight = set.or(resting.get(index)).copied().unwrap_or(0.0);
         }
         if let Some(rigging) = holder.rigging().filter(|_| instance.slot.is_some() && !targets.is_empty()) {
-            rigging.pose.blend_morphs(node.index_in_model as usize, mesh, &mut instance.weights);
+            rigging.pose.blend_morphs(node.index_in_model as usize, mesh, drawn);
         }
 
-        let used = instance.weights.iter().enumerate().filter(|(_, weight)| **weight != 0.0);
+        let used = drawn.iter().enumerate().filter(|(_, weight)| **weight != 0.0);
         let rows = cx.frame.poses.rows_mut(start, targets.len()).iter_mut();
         let count = rows
             .zip(used)
@@ -318,9 +338,9 @@ impl Drawing {
         let bounds = match palette {
             _ if instance.is_world() => frame.placed_worlds[&slot].bounds,
             Some(palette) => {
-                shape().skin_bounds().posed_with_morphs(palette.matrices(frame), &instance.weights)
+                shape().skin_bounds().posed_with_morphs(palette.matrices(frame), instance.weights())
             }
-            None => shape().bounds(&instance.weights),
+            None => shape().bounds(instance.weights()),
         };
         let bounds = bounds.grown(instance.margin);
         self.placings[slot as usize].extent = if !instance.is_world() && bounds == shape().resting_bounds {
