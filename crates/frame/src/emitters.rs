@@ -40,9 +40,23 @@ impl ShownEmitter {
 }
 
 impl FrameData {
-    /// Around all that can be drawn.
+    /// Around all that can be drawn, and loosely so around branches that are behind.
     pub fn bounds(&self) -> Bounds {
         let meshes = self.bvh.bounds().union(self.transforms.bounds_behind());
         self.emitters.iter().fold(meshes, |all, emitter| all.union(emitter.bounds))
+    }
+
+    /// The same box as in a scene that has no branches. It places those that reach its faces, from the outside in.
+    pub fn exact_bounds(&mut self) -> Bounds {
+        const MOST_ROUNDS: usize = 16;
+        for round in 0.. {
+            let all = self.bounds();
+            let reaches_a_face = |part: &Bounds| !(part.min.cmpgt(all.min) & part.max.cmplt(all.max)).all();
+            if !self.transforms.any_behind(reaches_a_face) {
+                break;
+            }
+            self.catch_up(|part| round == MOST_ROUNDS || reaches_a_face(part));
+        }
+        self.bounds()
     }
 }

@@ -213,6 +213,12 @@ impl Transforms {
         self.branches.due = due;
     }
 
+    /// Whether the old or new box of a branch that is behind passes `test`.
+    pub(crate) fn any_behind(&self, test: impl Fn(&Bounds) -> bool) -> bool {
+        let Branches { all, behind, .. } = &self.branches;
+        behind.iter().any(|id| test(&all[id].present) || test(&all[id].placed))
+    }
+
     /// Around where the instances that are behind now are.
     pub fn bounds_behind(&self) -> Bounds {
         let Branches { all, behind, .. } = &self.branches;

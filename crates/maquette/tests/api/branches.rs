@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use maquette::{
-    Backend, Engine, Handle, Light, Node, NodeDesc, Ray, Scene,
+    Backend, DebugView, Engine, Handle, Light, Node, NodeDesc, Ray, Scene,
     glam::{Quat, Vec3},
 };
 
@@ -111,6 +111,38 @@ fn pictures_rays_and_places_are_those_of_a_new_scene() {
         }
     }
     assert!(rounds_behind > 30 && hits > 300, "{rounds_behind} rounds and {hits} hits");
+}
+
+#[test]
+fn the_suns_shadows_are_those_of_a_new_scene() {
+    let (random, mut moving, mut fresh) = (&mut Rng::with_seed(2), stage(), stage());
+    for stage in [&mut moving, &mut fresh] {
+        stage.environment(|all| (all.shadows.size, all.debug) = (256, DebugView::Cascades));
+    }
+    moving.camera(Vec3::Y * 4.0, Vec3::Z * 10.0);
+    moving.spawn(NodeDesc::new().light(Light::sun(3.0).shadows(true)).euler(Vec3::X * 60.0));
+    moving.spawn(NodeDesc::new().mesh("builtin:plane").scale(Vec3::splat(30.0)));
+    let roots = Vec::from_iter((0..40).map(|_| plant(moving.scene(), random, 20).0));
+
+    for round in 0..12 {
+        for &root in &roots {
+            let place = point(random, if round % 2 == 0 { 600.0 } else { 60.0 });
+            moving.scene().set_position(root, place).unwrap();
+            moving.scene().set_rotation(root, turn(random)).unwrap();
+        }
+        let old: Vec<_> = fresh.scene().nodes().collect();
+        old.into_iter().for_each(|node| _ = fresh.scene().despawn(node));
+        copy(moving.scene(), fresh.scene());
+        assert!(moving.render() == fresh.render(), "round {round}");
+
+        // Without a picture, so that no camera has placed any of them.
+        roots.iter().for_each(|&root| moving.scene().set_rotation(root, turn(random)).unwrap());
+        moving.scene().update();
+        let found = moving.scene().frame_data().exact_bounds();
+        let is_any_behind = !moving.scene().frame_data().transforms.bounds_behind().is_empty();
+        assert_eq!(found, moving.scene().bounds(None), "round {round}");
+        assert!(is_any_behind || round < 3, "round {round}");
+    }
 }
 
 #[test]

@@ -158,9 +158,9 @@ impl Lights {
             scene.sun_colors[index] = lamps::strength(&sun.light).extend(0.0);
             scene.sun_count += 1;
         }
-        let caster = best[0].filter(|sun| sun.light.shadows);
-        self.cascade_size = caster.and_then(|sun| {
-            cascades::plan(sun.direction, &data.bounds(), camera, scene, &mut self.shadow_views)
+        let caster = best[0].filter(|sun| sun.light.shadows).map(|sun| sun.direction);
+        self.cascade_size = caster.and_then(|direction| {
+            cascades::plan(direction, &data.exact_bounds(), camera, scene, &mut self.shadow_views)
         });
         caster.is_some()
     }
