@@ -152,17 +152,31 @@ impl Merge<'_> {
     pub(super) fn take_and_keep_comments(&mut self, path: &[&str]) -> Result<()> {
         let owner = self.merged.owner_of(path);
         let (other, before) = (self.sides[OTHER].view(owner)?, self.merged.view(owner)?);
-        let merged =
-            Vec::from_iter(other.comments.iter().filter(|comment| count(&before, comment.text()) > 0));
+        let wanted = |comment: &Comment| count(&before, comment.text()).min(count(&other, comment.text()));
+        let wanted = Vec::from_iter(other.comments.iter().map(|comment| (comment, wanted(comment))));
         self.take(path)?;
-        for comment in merged.into_iter().rev() {
+        for (comment, wanted) in wanted.into_iter().rev() {
             let view = self.merged.view(owner)?;
-            if count(&view, comment.text()) == 0 {
+            if count(&view, comment.text()) < wanted {
                 let splice = insertion(&self.merged, owner, &view, &other, comment);
                 self.merged.splice(vec![splice]);
             }
         }
         Ok(())
+    }
+
+    /// Deletes a node, but not the loose comments above it if the other side has one that stands nowhere else.
+    pub(super) fn delete_and_keep_comments(&mut self, id: &str) -> Result<()> {
+        let copies = |sheet: &Sheet, text: &str| {
+            let lines = sheet.pieces().flat_map(|(_, piece)| lines(&piece.text));
+            lines.filter(|line| line.trim_end().ends_with(text)).count()
+        };
+        let view = self.merged.view(Some(id))?;
+        let would_lose_one =
+            view.comments.iter().map(Comment::text).any(|text| {
+                copies(&self.merged, text) < copies(self.sides[OTHER], text) + count(&view, text)
+            });
+        self.merged.remove_node(id, would_lose_one)
     }
 
     /// Brings back, near where it was, each comment that neither side removed but that went with a deleted node or field.

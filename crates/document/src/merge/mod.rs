@@ -166,7 +166,7 @@ impl<'a> Merge<'a> {
                 Fix::Set(path, value) if self.merged.node(&path[1]).is_some() => {
                     self.merged.set(&borrowed(path), value)?
                 }
-                Fix::Delete(id) => self.merged.remove_node(id, true)?,
+                Fix::Delete(id) => self.delete_and_keep_comments(id)?,
                 Fix::Lift { id, from, to } if self.merged.parent(id) == Some(from) => {
                     // The other side may have put that parent below it meanwhile.
                     let upwards = std::iter::successors(to.as_deref(), |above| self.merged.parent(above));

@@ -68,17 +68,23 @@ fn deciding_for_a_value_in_place_of_a_table_keeps_its_comment() {
     let table = |exposure| format!("[environment]\nexposure = {exposure}\n\n[nodes.a]\n");
     let (marked, conflicts) = merge([&table(1), &table(2), "environment = 5 # For now.\n\n[nodes.a]\n"]);
     assert!(conflicts.len() == 1 && decided(&marked, Side::Theirs).contains("# For now."), "{marked}");
+
+    let lamp = |light| format!("[nodes.a]\nscale = 1 # Later.\n{light}\n");
+    let lamps = ["[nodes.a.light]\nrange = 1", "[nodes.a.light]\nrange = 2", "light = 5 # Later."].map(lamp);
+    let (marked, _) = merge(lamps.each_ref().map(String::as_str));
+    assert!(decided(&marked, Side::Theirs).contains("light = 5 # Later."), "{marked}");
 }
 
 #[test]
-fn deciding_for_a_deletion_keeps_the_loose_comment_above_the_node() {
+fn deciding_for_a_deletion_leaves_the_loose_comment_above_the_node_as_that_side_has_it() {
     let with = |node: &str| format!("[nodes.a]\n\n# The cellar.\n\n{node}[nodes.c]\n");
-    let (marked, conflicts) = merge([&with("[nodes.b]\n\n"), &with("[nodes.b]\nscale = 2\n\n"), &with("")]);
-    let deleted = decided(&marked, Side::Theirs);
-    assert!(
-        conflicts.len() == 1 && deleted.contains("# The cellar.") && !deleted.contains("nodes.b"),
-        "{marked}"
-    );
+    let (base, ours) = (with("[nodes.b]\n\n"), with("[nodes.b]\nscale = 2\n\n"));
+    for (theirs, copies) in [(&*with(""), 1), ("[nodes.a]\n\n[nodes.c]\n", 0)] {
+        let (marked, conflicts) = merge([&base, &ours, theirs]);
+        let deleted = decided(&marked, Side::Theirs);
+        assert!(conflicts.len() == 1 && !deleted.contains("nodes.b"), "{marked}");
+        assert_eq!(deleted.matches("# The cellar.").count(), copies, "{marked}");
+    }
 }
 
 #[test]
