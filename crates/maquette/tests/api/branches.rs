@@ -149,6 +149,8 @@ fn the_suns_shadows_are_those_of_a_new_scene() {
 fn a_tree_that_moves_out_of_sight_is_not_placed_until_it_is_seen() {
     let mut engine = Engine::with_backend(Backend::Noop);
     engine.scene().spawn(NodeDesc::new().camera(maquette::Camera::default())).unwrap();
+    // The default sun casts shadows, for which the trees at the scene's edge are placed.
+    engine.scene().spawn(NodeDesc::new().light(Light::sun(3.0).shadows(false))).unwrap();
     let (root, _) = plant(engine.scene(), &mut Rng::with_seed(1), 40);
     let mut visit = |depth: f32| {
         engine.scene().set_position(root, Vec3::Z * depth).unwrap();
