@@ -35,6 +35,12 @@ struct Branch {
 }
 
 impl Branch {
+    /// Whether a member may pass `test`, where it is or where it was left.
+    #[inline]
+    fn may_pass(&self, test: impl Fn(&Bounds) -> bool) -> bool {
+        test(&self.present) || test(&self.placed)
+    }
+
     fn follow(&mut self, world: &Affine3A) {
         let bounds = self.extent.transformed(world);
         self.present = match bounds.is_empty() {
@@ -203,11 +209,7 @@ impl Transforms {
     pub(crate) fn catch_up(&mut self, test: impl Fn(&Bounds) -> bool, mut moved: impl FnMut(u32, Bounds)) {
         let Branches { all, behind, due, turn, .. } = &mut self.branches;
         *turn = (*turn + 1) % TURNS;
-        due.extend(
-            behind
-                .iter()
-                .filter(|&id| id % TURNS == *turn || test(&all[id].present) || test(&all[id].placed)),
-        );
+        due.extend(behind.iter().filter(|&id| id % TURNS == *turn || all[id].may_pass(&test)));
         let mut due = std::mem::take(due);
         due.drain(..).for_each(|id| self.place_members(id, &mut moved));
         self.branches.due = due;
@@ -216,7 +218,7 @@ impl Transforms {
     /// Whether the old or new box of a branch that is behind passes `test`.
     pub(crate) fn any_behind(&self, test: impl Fn(&Bounds) -> bool) -> bool {
         let Branches { all, behind, .. } = &self.branches;
-        behind.iter().any(|id| test(&all[id].present) || test(&all[id].placed))
+        behind.iter().any(|id| all[id].may_pass(&test))
     }
 
     /// Around where the instances that are behind now are.
