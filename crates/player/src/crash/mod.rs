@@ -89,6 +89,14 @@ fn create(path: &Path) -> Option<(File, &Path)> {
     Some((fs::create_dir_all(path.parent()?).and_then(|()| File::create_new(path)).ok()?, path))
 }
 
+/// A signal may stop a thread in the middle of printing, and it then holds [`io::stderr`] for good.
+fn standard_error() -> io::Result<impl Write> {
+    cfg_select! {
+        unix => std::os::fd::AsFd::as_fd(&io::stderr()).try_clone_to_owned().map(File::from),
+        _ => Ok(io::stderr()),
+    }
+}
+
 /// Only the first call counts: one crash often brings on another.
 fn report(cause: &dyn Display) {
     static HAS_CRASHED: AtomicBool = AtomicBool::new(false);
@@ -115,6 +123,6 @@ fn report(cause: &dyn Display) {
         }
         write!(text, "  {replay}")
     });
-    _ = writeln!(io::stderr(), "{farewell}");
+    _ = standard_error().and_then(|mut stream| writeln!(stream, "{farewell}"));
     console::alert(&farewell);
 }

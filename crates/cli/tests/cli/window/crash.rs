@@ -1,8 +1,8 @@
-//! A crash of the tools and of a packed game, in a window.
+//! A crash of the tools and of a packed game.
 
 use std::{
     fs,
-    io::{BufRead, BufReader},
+    io::{BufRead, BufReader, Read},
     os::unix::process::ExitStatusExt,
     path::Path,
     process::{Command, Stdio},
@@ -11,6 +11,24 @@ use std::{
 use maquette_testing::desktop::{Desktop, Running};
 
 use crate::game::{Game, maquette};
+
+fn crash(player: &Running) {
+    Command::new("sh").args(["-c", &format!("kill -SEGV {}", player.0.id())]).status().unwrap();
+}
+
+#[test]
+fn a_crash_in_the_middle_of_printing_still_says_where_the_log_is() {
+    let (game, mut command) = (Game::new(), maquette());
+    // The error repeats this name, which is more than a pipe holds.
+    command.args(["run", "--headless", "--level", &"a".repeat(120_000)]).current_dir(game.root());
+    let mut player = Running(command.stderr(Stdio::piped()).spawn().unwrap());
+    let (mut printed, mut rest) = (player.0.stderr.take().unwrap(), String::new());
+    printed.read_exact(&mut [0; 1000]).unwrap();
+    crash(&player);
+    printed.read_to_string(&mut rest).unwrap();
+    assert!(rest.contains("\n  log: /"), "{}", rest.trim_start_matches('a'));
+    assert_eq!(player.0.wait().unwrap().signal(), Some(11));
+}
 
 #[test]
 fn a_crash_in_native_code_leaves_a_log_and_a_replay_that_outlasts_later_runs() {
@@ -27,7 +45,7 @@ fn a_crash_in_native_code_leaves_a_log_and_a_replay_that_outlasts_later_runs() {
         let mut after =
             |words: &str| lines.find_map(|line| Some(line.split_once(words)?.1.to_string())).expect(words);
         let recording = after("recorded in ");
-        Command::new("sh").args(["-c", &format!("kill -SEGV {}", player.0.id())]).status().unwrap();
+        crash(&player);
         let (log, replay) = (after("  log: "), after("  replay: "));
         assert_eq!(player.0.wait().unwrap().signal(), Some(11));
 
