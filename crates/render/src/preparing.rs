@@ -9,6 +9,7 @@ use crate::{
     layouts::{DISPLAY, GBUFFER, HDR, Layouts},
     passes::{antialias, bloom, hud::HudPass, lighting, lines, pick, scale, ssao, tonemap},
     recorder::{Program, Recorder},
+    surface::Request,
     uniforms::Features,
 };
 
@@ -56,13 +57,14 @@ fn build_foreseen(
 ) {
     // They are told of if the game comes to use the asset.
     let (problems, batches) = (&mut Problems::default(), &mut camera.batches);
+    batches.build_pipelines(gpu, layouts, &foreseen.batches);
     for batch in &foreseen.batches {
         batches.make(gpu, layouts, batch, problems);
     }
-    for effect in &foreseen.effects {
-        for format in [HDR, output] {
-            batches.pipelines.for_post(gpu, layouts, effect, format, problems);
-        }
-    }
+    let effects = foreseen
+        .effects
+        .iter()
+        .flat_map(|effect| [HDR, output].map(|format| Request::for_post(effect, format)));
+    batches.pipelines.build_together(gpu, layouts, effects.flatten());
     camera.lights.foresee(&foreseen.lights);
 }

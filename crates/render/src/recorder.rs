@@ -98,12 +98,22 @@ pub struct Recorder<'a> {
     pub view_group: Option<wgpu::BindGroup>,
     pub lights_group: Option<wgpu::BindGroup>,
     pub stats: Stats,
+    has_sent: bool,
 }
 
 impl<'a> Recorder<'a> {
     pub fn new(gpu: &'a Gpu, layouts: &'a Layouts, caches: &'a mut Caches) -> Self {
         let encoder = gpu.device.create_command_encoder(&Default::default());
-        Self { gpu, layouts, caches, encoder, view_group: None, lights_group: None, stats: Stats::default() }
+        Self {
+            gpu,
+            layouts,
+            caches,
+            encoder,
+            view_group: None,
+            lights_group: None,
+            stats: Stats::default(),
+            has_sent: false,
+        }
     }
 
     pub fn submit(mut self, resized: bool) -> Stats {
@@ -116,6 +126,18 @@ impl<'a> Recorder<'a> {
         caches.targets.end_frame(resized);
         caches.input_groups.retain(|_, (_, used)| std::mem::take(used));
         self.stats
+    }
+
+    /// Lets the driver start on the passes so far, while the frame stops to build pipelines. Only once, since a
+    /// submission may wait for the one before it.
+    fn send_first_passes(&mut self) {
+        if self.stats.draw_calls == 0 || std::mem::replace(&mut self.has_sent, true) {
+            return;
+        }
+        let encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let encoder = std::mem::replace(&mut self.encoder, encoder);
+        self.caches.uploader.finish(&encoder);
+        self.gpu.queue.submit([encoder.finish()]);
     }
 
     /// Writes texels within one row of a texture, from `start` on.
@@ -170,22 +192,28 @@ impl<'a> Recorder<'a> {
         format: TextureFormat,
     ) -> wgpu::RenderPipeline {
         let features = if features.has(Features::ANY) { Features::ANY } else { features };
-        let build = || {
-            let lights = if program.uses_lights { shaders::LIGHTS } else { "" };
-            let shared = [&features.wgsl(), shaders::VIEW, shaders::SAMPLE, shaders::SCREEN, lights];
-            let source = wgpu::ShaderSource::Wgsl([&shared, program.sources].concat().join("\n").into());
-            let module = self
-                .gpu
-                .device
-                .create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(program.entry), source });
-            let mut recipe =
-                Recipe { fragment: Some(program.entry), color: Some(format.into()), ..Default::default() };
-            (program.adjust)(&mut recipe);
-            let groups =
-                [Some(&self.layouts.view), Some(&self.layouts.inputs), None, Some(&self.layouts.lights)];
-            recipe.build(self.gpu, program.entry, &module, &groups[..if program.uses_lights { 4 } else { 2 }])
-        };
-        self.caches.pipelines.entry((program.entry, features, format)).or_insert_with(build).clone()
+        let key = (program.entry, features, format);
+        if let Some(pipeline) = self.caches.pipelines.get(&key) {
+            return pipeline.clone();
+        }
+        self.send_first_passes();
+        let lights = if program.uses_lights { shaders::LIGHTS } else { "" };
+        let shared = [&features.wgsl(), shaders::VIEW, shaders::SAMPLE, shaders::SCREEN, lights];
+        let source = wgpu::ShaderSource::Wgsl([&shared, program.sources].concat().join("\n").into());
+        let module = self
+            .gpu
+            .device
+            .create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(program.entry), source });
+        let mut recipe =
+            Recipe { fragment: Some(program.entry), color: Some(format.into()), ..Default::default() };
+        (program.adjust)(&mut recipe);
+        let groups = [Some(&self.layouts.view), Some(&self.layouts.inputs), None, Some(&self.layouts.lights)];
+        let groups = &groups[..if program.uses_lights { 4 } else { 2 }];
+        self.caches
+            .pipelines
+            .entry(key)
+            .or_insert(recipe.build(self.gpu, program.entry, &module, groups))
+            .clone()
     }
 
     /// Runs `record` in a pass whose group 0 is the camera's view. The overlay sums passes by label.

@@ -8,6 +8,7 @@ use super::{gbuffer::GBuffer, scale};
 use crate::{
     recorder::{Depth, Inputs, Recorder, cover},
     resources::{Batches, Target},
+    surface::Request,
 };
 
 pub const SOURCE: &str = include_str!("post.wgsl");
@@ -21,8 +22,8 @@ pub fn record(
     picture: &Target,
     target: &Target,
 ) -> Option<Arc<wgpu::BindGroup>> {
-    let Some(pipeline) =
-        batches.pipelines.for_post(frame.gpu, frame.layouts, effect, target.format, problems)
+    let Some(pipeline) = Request::for_post(effect, target.format)
+        .and_then(|request| batches.pipelines.get(frame.gpu, frame.layouts, request, problems))
     else {
         scale::record(frame, picture, target);
         return None;

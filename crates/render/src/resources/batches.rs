@@ -11,7 +11,7 @@ use crate::{
     Gpu,
     layouts::Layouts,
     recorder::Recorder,
-    surface::{Pass, Pipelines},
+    surface::{Pass, Pipelines, Request},
     voxels::Worlds,
 };
 
@@ -46,6 +46,13 @@ pub struct Batches {
 
 fn reads_custom_stream(shader: &Shader) -> bool {
     shader.streams.iter().any(|stream| stream.name != "position" && Stream::neutral(&stream.name).is_none())
+}
+
+/// The batch's own pipeline, and that of its shadow.
+fn requests<'a>(batch: &'a Batch, mesh: &GpuMesh, with_shadows: bool) -> [Option<Request<'a>>; 2] {
+    let casts = with_shadows && batch.state.cast_shadows && mesh.topology == Topology::Triangles;
+    [Some(Pass::showing(batch.state)), casts.then_some(Pass::Shadow { closed: mesh.is_closed })]
+        .map(|pass| Some(Request::for_mesh(batch, &mesh.layout, pass?)))
 }
 
 impl Batches {
@@ -92,6 +99,11 @@ impl Batches {
             self.worlds.forget_styles();
         }
         self.list.resize_with(data.batches.len(), || None);
+        self.build_pipelines(
+            gpu,
+            layouts,
+            data.changed_batches.iter().flat_map(|index| &data.batches[index]),
+        );
         for index in data.changed_batches.iter() {
             let made = data.batches[index]
                 .as_ref()
@@ -120,6 +132,24 @@ impl Batches {
         Ok(())
     }
 
+    /// Builds together what [`make`](Self::make) would build one by one.
+    pub fn build_pipelines<'a>(
+        &mut self,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        batches: impl IntoIterator<Item = &'a Batch>,
+    ) {
+        let of_batch = |batch: &'a Batch| {
+            let mesh = self.geometry.mesh(gpu, layouts, &batch.mesh.0).ok()?;
+            Some(requests(batch, &mesh, self.with_shadows))
+        };
+        self.pipelines.build_together(
+            gpu,
+            layouts,
+            batches.into_iter().filter_map(of_batch).flatten().flatten(),
+        );
+    }
+
     pub fn make(
         &mut self,
         gpu: &Gpu,
@@ -130,11 +160,11 @@ impl Batches {
         let mesh = self.geometry.mesh(gpu, layouts, &batch.mesh.0);
         let mesh = mesh.map_err(|problem| problems.report(problem.in_file(&batch.names[0]))).ok()?;
         let is_deferred = batch.state.is_deferred();
-        let casts = self.with_shadows && batch.state.cast_shadows && mesh.topology == Topology::Triangles;
-        let mut pipeline = |pass| self.pipelines.for_mesh(gpu, layouts, batch, &mesh.layout, pass, problems);
+        let [pipeline, shadow_pipeline] = requests(batch, &mesh, self.with_shadows)
+            .map(|request| self.pipelines.get(gpu, layouts, request?, problems));
         Some(GpuBatch {
-            pipeline: pipeline(if is_deferred { Pass::GBuffer } else { Pass::Forward })?,
-            shadow_pipeline: casts.then(|| pipeline(Pass::Shadow { closed: mesh.is_closed })).flatten(),
+            pipeline: pipeline?,
+            shadow_pipeline,
             textures: self.images.group(gpu, layouts, &batch.textures, problems),
             uses_lods: mesh.lods.len() > 1 && !batch.shader.has_vertex && !reads_custom_stream(&batch.shader),
             is_deferred,

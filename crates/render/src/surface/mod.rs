@@ -1,13 +1,16 @@
 //! From a shader in the user's form to a pipeline for each pass.
 
+mod build;
 mod generate;
 mod pipelines;
+mod request;
 
 use std::sync::Arc;
 
 use maquette_format::Topology;
 use maquette_frame::RenderState;
 pub use pipelines::Pipelines;
+pub use request::Request;
 
 use crate::resources::VertexLayout;
 
@@ -16,6 +19,13 @@ pub enum Pass {
     GBuffer,
     Forward,
     Shadow { closed: bool },
+}
+
+impl Pass {
+    /// The one in which a surface itself is seen.
+    pub fn showing(state: RenderState) -> Self {
+        if state.is_deferred() { Self::GBuffer } else { Self::Forward }
+    }
 }
 
 /// All that a mesh's pipeline depends on, besides its shader.

@@ -1,33 +1,20 @@
-//! Builds and keeps the pipelines of users' shaders. One that fails is reported, and the placeholder is drawn.
+//! Keeps the pipelines of users' shaders. One that fails is reported, and the placeholder is drawn.
 
-use std::sync::{Arc, LazyLock};
+use std::{
+    sync::atomic::{AtomicUsize, Ordering},
+    sync::{Arc, LazyLock, OnceLock},
+    thread,
+};
 
 use foldhash::HashMap;
-use maquette_format::{
-    Blend, Cull, Problem, ProblemKind, Shader, ShaderForm, Topology, builtin, shader_form,
+use maquette_format::{Problem, ProblemKind, Shader, builtin, shader_form};
+use maquette_frame::Problems;
+
+use super::{
+    build::{self, Built},
+    request::{Bound, Request, Use},
 };
-use maquette_frame::{Batch, PostEffect, Problems, RenderState, Textures, WorldStyle};
-use wgpu::naga;
-
-use super::{MeshVariant, Pass, generate};
-use crate::{
-    Gpu,
-    layouts::{DEPTH, GBUFFER, HDR, Layouts},
-    passes::{forward, post},
-    resources::{PerAsset, VertexLayout},
-    shaders,
-    uniforms::Features,
-};
-
-/// Texels of depth slope by which casters are pushed from the light: most of the filter's reach of two.
-const SHADOW_SLOPE_BIAS: f32 = 1.75;
-
-/// Water that touches a stair lies in the stair's own face, and must lose to it in every pixel.
-const BLENDED_QUADS_BIAS: wgpu::DepthBiasState =
-    wgpu::DepthBiasState { constant: -64, slope_scale: -0.25, clamp: 0.0 };
-const GEOMETRY: &str = "@group(1) @binding(0) var<storage, read> maq_geometry: array<f32>;";
-const PARTICLES: &str = include_str!("particles.wgsl");
-const QUADS: &str = include_str!("quads.wgsl");
+use crate::{Gpu, layouts::Layouts, resources::PerAsset};
 
 static PLACEHOLDER: LazyLock<Arc<Shader>> = LazyLock::new(|| {
     let name = builtin::PLACEHOLDER.into();
@@ -37,29 +24,7 @@ static PLACEHOLDER: LazyLock<Arc<Shader>> = LazyLock::new(|| {
     )
 });
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Use {
-    Mesh(MeshVariant),
-    Post(wgpu::TextureFormat),
-}
-
-/// Which of a group's textures are bound, and how many it has.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Bound {
-    mask: u32,
-    count: usize,
-}
-
-impl Bound {
-    fn of(textures: &Textures) -> Self {
-        Self {
-            mask: textures.iter().rev().fold(0, |mask, texture| mask << 1 | u32::from(texture.is_some())),
-            count: textures.len(),
-        }
-    }
-}
-
-type Variants = HashMap<(Use, Bound), Result<wgpu::RenderPipeline, String>>;
+type Variants = HashMap<(Use, Bound), Arc<OnceLock<Built>>>;
 
 #[derive(Default)]
 pub struct Pipelines {
@@ -69,109 +34,58 @@ pub struct Pipelines {
 }
 
 impl Pipelines {
-    pub fn for_mesh(
+    /// If the shader is broken, a surface gets the placeholder's, and a post-process effect nothing.
+    pub fn get(
         &mut self,
         gpu: &Gpu,
         layouts: &Layouts,
-        batch: &Batch,
-        layout: &Arc<VertexLayout>,
-        pass: Pass,
+        Request { shader, shader_name, key }: Request,
         problems: &mut Problems,
     ) -> Option<wgpu::RenderPipeline> {
-        let (topology, skinned, state) = (batch.mesh.topology, batch.skinned, batch.state);
-        let variant = MeshVariant {
-            pass,
-            layout: layout.clone(),
-            topology,
-            skinned,
-            quads: false,
-            particles: batch.particles,
-            state,
+        let mut of = |shader| {
+            self.slot(shader, &key).0.get_or_init(|| build::checked(gpu, layouts, shader, &key)).clone()
         };
-        self.for_surface(gpu, layouts, (&batch.shader.0, &batch.names[1], &batch.textures), variant, problems)
+        let own = of(shader).inspect_err(|cause| report(shader_name, cause, problems));
+        own.ok().or_else(|| matches!(key.0, Use::Mesh(_)).then(|| of(&PLACEHOLDER).ok()).flatten())
     }
 
-    pub fn for_quads(
+    /// Builds those that are missing on all cores, so that [`get`](Self::get) finds them.
+    pub fn build_together<'a>(
         &mut self,
         gpu: &Gpu,
         layouts: &Layouts,
-        style: &WorldStyle,
-        state: RenderState,
-        pass: Pass,
-        problems: &mut Problems,
-    ) -> Option<wgpu::RenderPipeline> {
-        let (layout, topology) = (Arc::default(), Topology::Triangles);
-        let variant =
-            MeshVariant { pass, layout, topology, skinned: false, quads: true, particles: false, state };
-        self.for_surface(
-            gpu,
-            layouts,
-            (&style.shader.0, &style.shader_name, &style.textures),
-            variant,
-            problems,
-        )
-    }
-
-    fn for_surface(
-        &mut self,
-        gpu: &Gpu,
-        layouts: &Layouts,
-        (shader, name, textures): (&Arc<Shader>, &str, &Textures),
-        mut variant: MeshVariant,
-        problems: &mut Problems,
-    ) -> Option<wgpu::RenderPipeline> {
-        let (state, mut bound) = (&mut variant.state, Bound::of(textures));
-        state.cast_shadows = true;
-        if let Pass::Shadow { closed } = variant.pass {
-            // A sheet casts a shadow from either side.
-            state.cull = if state.cull == Cull::Back && !closed { Cull::None } else { state.cull };
-            state.blend = if state.blend == Blend::Opaque { Blend::Opaque } else { Blend::Mask };
-            (state.depth_test, state.depth_write, variant.pass) = (true, true, Pass::Shadow { closed: true });
-            if !(shader.has_vertex || shader.discards || state.blend == Blend::Mask) {
-                bound.mask = 0;
-            }
+        requests: impl IntoIterator<Item = Request<'a>>,
+    ) {
+        let missing = Vec::from_iter(requests.into_iter().filter_map(|request| {
+            let (slot, is_new) = self.slot(request.shader, &request.key);
+            is_new.then(|| (slot.clone(), request))
+        }));
+        if missing.is_empty() {
+            return;
         }
-        let key = (Use::Mesh(variant), bound);
-        let own = self.get(gpu, layouts, shader, &key);
-        own.inspect_err(|cause| report(name, cause, problems))
-            .or_else(|_| self.get(gpu, layouts, &PLACEHOLDER, &key))
-            .ok()
-    }
-
-    /// Nothing if the shader is broken, or is not a post-process shader.
-    pub fn for_post(
-        &mut self,
-        gpu: &Gpu,
-        layouts: &Layouts,
-        effect: &PostEffect,
-        format: wgpu::TextureFormat,
-        problems: &mut Problems,
-    ) -> Option<wgpu::RenderPipeline> {
-        let key = (effect.shader.form == ShaderForm::Post)
-            .then(|| (Use::Post(format), Bound::of(&effect.textures)))?;
-        self.get(gpu, layouts, &effect.shader.0, &key)
-            .inspect_err(|cause| report(&effect.shader_name, cause, problems))
-            .ok()
-    }
-
-    fn get(
-        &mut self,
-        gpu: &Gpu,
-        layouts: &Layouts,
-        shader: &Arc<Shader>,
-        key: &(Use, Bound),
-    ) -> Result<wgpu::RenderPipeline, String> {
-        let variants = self.by_shader.entry(shader, Variants::default);
-        let built = variants.entry(key.clone()).or_insert_with(|| {
-            self.built += 1;
-            let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal]
-                .map(|filter| gpu.device.push_error_scope(filter));
-            let pipeline = build(gpu, layouts, shader, &key.0, key.1);
-            let errors: Vec<_> =
-                scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-            errors.first().map_or(pipeline, |error| Err(error.to_string()))
+        let next = AtomicUsize::new(0);
+        let work = || {
+            while let Some((slot, request)) = missing.get(next.fetch_add(1, Ordering::Relaxed)) {
+                slot.get_or_init(|| build::checked(gpu, layouts, request.shader, &request.key));
+            }
+        };
+        // Not the shared pool, where a frame would wait behind all the assets that are being preloaded.
+        thread::scope(|scope| {
+            for _ in 1..thread::available_parallelism().map_or(1, usize::from).min(missing.len()) {
+                _ = thread::Builder::new().name("pipelines".into()).spawn_scoped(scope, work);
+            }
+            work();
         });
-        built.clone()
+    }
+
+    /// Also says whether it is new, and so still to be filled.
+    fn slot(&mut self, shader: &Arc<Shader>, key: &(Use, Bound)) -> (&Arc<OnceLock<Built>>, bool) {
+        let before = self.built;
+        let slot = self.by_shader.entry(shader, Variants::default).entry(key.clone()).or_insert_with(|| {
+            self.built += 1;
+            Arc::default()
+        });
+        (slot, self.built > before)
     }
 
     pub fn sweep(&mut self) {
@@ -184,125 +98,4 @@ fn report(shader: &str, cause: &str, problems: &mut Problems) {
         let fix = "simplify the shader, and give none of its own functions the name of one of WGSL's";
         Problem::new(ProblemKind::Shader, format!("the GPU cannot run it: {cause}"), fix).in_file(shader)
     });
-}
-
-fn compile(
-    gpu: &Gpu,
-    shader: &Shader,
-    bound: Bound,
-    engine_code: &[&str],
-) -> Result<wgpu::ShaderModule, String> {
-    let textures =
-        shader.textures.iter().enumerate().map(|(index, name)| (name.as_str(), bound.mask >> index & 1 != 0));
-    let (companions, features) = (shader_form::texture_companions(textures), Features::ANY.wgsl());
-    let shared = [
-        &shader.source,
-        shader_form::PRELUDE,
-        &companions,
-        &features,
-        shaders::VIEW,
-        shaders::SAMPLE,
-        include_str!("enter.wgsl"),
-    ];
-    let source = [&shared, engine_code].concat().join("\n");
-    let mut module = naga::front::wgsl::parse_str(&source).map_err(|error| error.to_string())?;
-
-    for (_, global) in
-        module.global_variables.iter_mut().filter(|(_, global)| global.space == naga::AddressSpace::Handle)
-    {
-        let position = |name: &str| shader.textures.iter().position(|texture| texture == name);
-        let name = global.name.as_deref().unwrap_or_default();
-        let binding = position(name)
-            .map(|index| 2 * index)
-            .or_else(|| Some(2 * position(name.strip_suffix("_sampler")?)? + 1));
-        global.binding = binding
-            .map(|binding| naga::ResourceBinding { group: 2, binding: binding as u32 })
-            .or(global.binding);
-    }
-    let source = wgpu::ShaderSource::Naga(std::borrow::Cow::Owned(module));
-    Ok(gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("material"), source }))
-}
-
-fn build(
-    gpu: &Gpu,
-    layouts: &Layouts,
-    shader: &Shader,
-    used_for: &Use,
-    bound: Bound,
-) -> Result<wgpu::RenderPipeline, String> {
-    let textures = Some(&layouts.textures[bound.count]);
-    let variant = match used_for {
-        Use::Mesh(variant) => variant,
-        Use::Post(format) => {
-            let module =
-                compile(gpu, shader, bound, &[shaders::SCREEN, post::SOURCE, &generate::post_entry(shader)])?;
-            let recipe = shaders::Recipe {
-                fragment: Some("maq_fragment"),
-                color: Some((*format).into()),
-                ..Default::default()
-            };
-            return Ok(recipe.build(
-                gpu,
-                "post",
-                &module,
-                &[Some(&layouts.view), Some(&layouts.inputs), textures],
-            ));
-        }
-    };
-    let ((entries, has_fragment), state) = (generate::mesh_entries(shader, variant), variant.state);
-    let is_forward = variant.pass == Pass::Forward;
-    let lighting: &[&str] = if is_forward { &[shaders::LIGHTS, forward::SOURCE] } else { &[] };
-    let (pulling, geometry, attributes): (&[&str], _, &[_]) = match variant.quads {
-        true => (
-            &[QUADS, maquette_voxel::QUAD_WGSL],
-            &layouts.quads,
-            &wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32],
-        ),
-        false if variant.particles => {
-            (&[PARTICLES], &layouts.geometry, &wgpu::vertex_attr_array![0 => Uint32])
-        }
-        false => (&[GEOMETRY], &layouts.geometry, &wgpu::vertex_attr_array![0 => Uint32]),
-    };
-    let module =
-        compile(gpu, shader, bound, &[pulling, &[include_str!("mesh.wgsl"), &entries], lighting].concat())?;
-
-    let blended =
-        wgpu::ColorTargetState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..HDR.into() };
-    let (color, slope_scale) = match variant.pass {
-        Pass::GBuffer => (Some(GBUFFER.into()), 0.0),
-        Pass::Forward => (Some(blended), 0.0),
-        Pass::Shadow { .. } => (None, -SHADOW_SLOPE_BIAS),
-    };
-    let compare = match (state.depth_test, is_forward) {
-        (false, _) => wgpu::CompareFunction::Always,
-        // Equal too, so that a blended decal can lie on the surface below it.
-        (true, true) => wgpu::CompareFunction::GreaterEqual,
-        (true, false) => wgpu::CompareFunction::Greater,
-    };
-    let mut depth = shaders::depth_state(DEPTH, compare, state.depth_write);
-    depth.bias.slope_scale = slope_scale;
-    if variant.quads && is_forward {
-        depth.bias = BLENDED_QUADS_BIAS;
-    }
-    let recipe = shaders::Recipe {
-        vertex: "maq_vertex",
-        fragment: has_fragment.then_some("maq_fragment"),
-        attributes: Some((wgpu::VertexStepMode::Instance, attributes)),
-        primitive: wgpu::PrimitiveState {
-            topology: match variant.topology {
-                Topology::Lines => wgpu::PrimitiveTopology::LineList,
-                _ => wgpu::PrimitiveTopology::TriangleList,
-            },
-            cull_mode: match state.cull {
-                Cull::Back => Some(wgpu::Face::Back),
-                Cull::Front => Some(wgpu::Face::Front),
-                _ => None,
-            },
-            ..Default::default()
-        },
-        color,
-        depth: Some(depth),
-    };
-    let groups = [Some(&layouts.view), Some(geometry), textures, Some(&layouts.lights)];
-    Ok(recipe.build(gpu, "mesh", &module, &groups[..if is_forward { 4 } else { 3 }]))
 }

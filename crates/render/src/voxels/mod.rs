@@ -18,7 +18,7 @@ use crate::{
     Gpu, Stats,
     recorder::Recorder,
     resources::{GrowingBuffer, Images},
-    surface::{Pass, Pipelines},
+    surface::{Pass, Pipelines, Request},
 };
 
 /// Draws into the G-buffer, in a pass whose group 0 is set.
@@ -202,16 +202,21 @@ impl Worlds {
                 space: None,
             });
             let has = self.stores[&placed.world].has;
-            for ((layer, state), has) in placement.layers.iter_mut().zip(style.states).zip(has) {
-                // Any kind of block may yet be placed.
-                if layer.is_some() || !(has || *phase == Phase::Starting) {
-                    continue;
-                }
-                let mut pipeline = |pass| pipelines.for_quads(gpu, layouts, style, state, pass, problems);
-                let own = pipeline(if state.is_deferred() { Pass::GBuffer } else { Pass::Forward });
-                let shadow =
-                    (with_shadows && state.cast_shadows).then(|| pipeline(Pass::Shadow { closed: true }));
-                *layer = has.then(|| Some(LayerPipelines { own: own?, shadow: shadow.flatten() }));
+            // Any kind of block may yet be placed.
+            let wanted: [_; 3] = std::array::from_fn(|at| {
+                placement.layers[at].is_none() && (has[at] || *phase == Phase::Starting)
+            });
+            let layers = || (0..wanted.len()).filter(|&at| wanted[at]);
+            let requests = |at: usize| {
+                let state = style.states[at];
+                let shadow = (with_shadows && state.cast_shadows).then_some(Pass::Shadow { closed: true });
+                [Some(Pass::showing(state)), shadow].map(|pass| Some(Request::for_quads(style, state, pass?)))
+            };
+            pipelines.build_together(gpu, layouts, layers().flat_map(requests).flatten());
+            for at in layers() {
+                let [own, shadow] =
+                    requests(at).map(|request| pipelines.get(gpu, layouts, request?, problems));
+                placement.layers[at] = has[at].then(|| Some(LayerPipelines { own: own?, shadow }));
             }
         }
     }
