@@ -2,13 +2,13 @@
 
 use egui::{
     Align, Color32, Rect, Response, Rgba, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo,
-    color_picker::{Alpha, color_picker_hsva_2d},
-    ecolor::Hsva,
+    ecolor::{Hsva, HsvaGamma},
 };
 use maquette_format::Value;
 
 use super::{
-    Form, MIXED, RADIUS, Shape, Slot, cells, next_line, paint_text, popup, spec::color_in, text_field,
+    Form, MIXED, RADIUS, Shape, Slot, cells, next_line, paint_text, palette::palette, popup, spec::color_in,
+    text_field,
 };
 use crate::theme::{AXES, CONTROL, FAINT, HOVERED, ROW, WELL};
 
@@ -68,20 +68,15 @@ impl Form<'_> {
         let ([r, g, b, a], brightness) = split_brightness(&slot.value);
         let mut picked = None;
         // Grey has no hue, so the one that the picker had is kept beside it.
-        let is_same = |kept: &Hsva| {
-            kept.to_rgba_unmultiplied().iter().zip([r, g, b, a]).all(|(x, y)| (x - y).abs() < 2e-4)
-        };
-        let kept = ui.data(|data| data.get_temp::<Hsva>(id)).filter(is_same);
-        let mut hsva = kept.unwrap_or(Hsva::from_rgba_unmultiplied(r, g, b, a));
-        let before = hsva;
+        let linear = |color: HsvaGamma| Hsva::from(color).to_rgba_unmultiplied();
+        let is_same =
+            |kept: &HsvaGamma| linear(*kept).iter().zip([r, g, b, a]).all(|(x, y)| (x - y).abs() < 2e-4);
+        let kept = ui.data(|data| data.get_temp(id)).filter(is_same);
+        let mut color = kept.unwrap_or(Hsva::from_rgba_unmultiplied(r, g, b, a).into());
         ui.set_width(PICKER_WIDTH);
-        ui.spacing_mut().slider_width = PICKER_WIDTH;
-        color_picker_hsva_2d(ui, &mut hsva, if count == 4 { Alpha::OnlyBlend } else { Alpha::Opaque });
-        // Its own conversions move a colour a little without anyone touching it.
-        let parts = |hsva: Hsva| [hsva.h, hsva.s, hsva.v, hsva.a];
-        if parts(hsva).iter().zip(parts(before)).any(|(new, old)| (new - old).abs() > 1e-4) {
-            ui.data_mut(|data| data.insert_temp(id, hsva));
-            picked = Some(hsva.to_rgba_unmultiplied());
+        if palette(ui, (id, &slot.path()), &mut color, count == 4) {
+            ui.data_mut(|data| data.insert_temp(id, color));
+            picked = Some(linear(color));
         }
 
         ui.weak("Linear, as the file has it");

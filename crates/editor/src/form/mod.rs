@@ -11,6 +11,8 @@ mod edit;
 mod keys;
 mod maps;
 mod number;
+mod palette;
+mod relevance;
 mod rows;
 mod search;
 mod slot;
@@ -145,9 +147,17 @@ impl<'a> Form<'a> {
         self.id.with(slot.path())
     }
 
-    /// A row for each field of a component, and one for each that it does not know.
+    /// A row for each field of a component, and one for each that it does not know. A field that the component's
+    /// kind ignores has one only while it is written.
     pub fn fields(&mut self, ui: &mut Ui, slot: &Slot) {
-        slot.spec().fields().iter().for_each(|field| self.property(ui, &slot.child(&field.name, field)));
+        for field in slot.spec().fields() {
+            let child = slot.child(&field.name, field);
+            let is_ignored =
+                relevance::kind_ignoring(slot, &field.name).is_some_and(|kind| !self.is_mixed(&kind));
+            if !is_ignored || child.is_written() || self.is_mixed(&child) {
+                self.property(ui, &child);
+            }
+        }
         self.unknown_fields(ui, slot, &[]);
     }
 

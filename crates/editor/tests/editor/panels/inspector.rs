@@ -192,6 +192,33 @@ fn a_colour_is_typed_as_srgb_and_a_ramp_is_dragged() {
 }
 
 #[test]
+fn a_colour_is_picked_by_shade_hue_and_alpha_and_grey_keeps_its_hue() {
+    let level = "[nodes.a]\nmesh = 'builtin:cube'\nparams = { base_color = [1, 1, 1, 1] }\n";
+    let mut desk = desk_with(level, &["a"]);
+    desk.click("params.base_color");
+    for (part, at) in [("Hue", vec2(0.5, 0.5)), ("Shade", vec2(0.5, 0.01)), ("Alpha", vec2(0.25, 0.5))] {
+        let rect = desk.ui.get_by_label(&format!("{part} of params.base_color")).rect();
+        desk.click_at(rect.lerp_inside(at));
+    }
+    let bright = maquette_core::color::srgb_to_linear(0.99);
+    for (index, expected) in [bright / 2.0, bright, bright, 0.25].into_iter().enumerate() {
+        let part = desk.number(&format!("params.base_color.{index}")).unwrap();
+        assert!((part as f32 - expected).abs() < 2e-3, "{part} for {expected}");
+    }
+}
+
+#[test]
+fn a_field_that_a_kind_ignores_shows_only_if_it_is_written_or_another_selected_node_reads_it() {
+    let level = "[nodes]\nsun.light = { kind = 'sun', range = 3 }\nspot.light = { kind = 'spot' }\n";
+    let rows = |ids| {
+        let desk = desk_with(level, ids);
+        ["range", "falloff", "outer_angle"].map(|field| desk.has(&format!("Row light.{field}")))
+    };
+    assert_eq!(rows(&["sun"]), [true, false, false]);
+    assert_eq!([rows(&["spot"]), rows(&["sun", "spot"]), rows(&["spot", "sun"])], [[true; 3]; 3]);
+}
+
+#[test]
 fn ssao_is_tuned_live_and_switched_off_with_false() {
     let mut desk = desk_with("", &[]);
     let field = desk.place_of("ssao.shadow");

@@ -84,9 +84,24 @@ impl Walk<'_> {
     }
 
     fn fields(&mut self, path: &str, kind: &Type) {
-        fields_of(kind)
-            .iter()
-            .for_each(|field| self.edit(&format!("{path}{}", field.name), &field.kind, field));
+        let fields = fields_of(kind);
+        let decider = fields.iter().find(|field| ["kind", "shape", "projection"].contains(&field.name));
+        for field in &fields {
+            // Some rows show only for one kind of light, camera or collider.
+            if let Some(Field { name, kind: Type::Choice(words), .. }) = decider {
+                for word in *words {
+                    if !self.desk.has(&format!("Row {path}{}", field.name)) {
+                        self.choose(&format!("{path}{name}"), word);
+                    }
+                }
+            }
+            self.edit(&format!("{path}{}", field.name), &field.kind, field);
+        }
+    }
+
+    fn choose(&mut self, path: &str, word: &str) {
+        self.desk.click(path);
+        self.desk.choose(&(word[..1].to_uppercase() + &word[1..].replace('_', " ")));
     }
 
     fn edit(&mut self, path: &str, kind: &Type, field: &Field) {
@@ -134,8 +149,7 @@ impl Walk<'_> {
             }
             Type::Choice(words) => {
                 let word = *words.iter().rfind(|&&word| field.default != word.into()).unwrap();
-                self.desk.click(path);
-                self.desk.choose(&(word[..1].to_uppercase() + &word[1..].replace('_', " ")));
+                self.choose(path, word);
                 word.into()
             }
             Type::Asset(kind) => {
