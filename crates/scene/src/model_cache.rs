@@ -91,9 +91,7 @@ fn make_part(model: &Model, index: usize, is_joint: &[bool], heirs: &mut Heirs) 
     if is_joint[index] && !carries {
         return None;
     }
-    let mut desc = NodeDesc::new().name(&node.name);
-    (desc.camera, desc.light, desc.custom) =
-        (node.camera.clone().map(Box::new), node.light.clone().map(Box::new), node.custom.clone());
+    let mut desc = node.unplaced_desc();
     let parent_of = |node: &&ModelNode| Some(&model.nodes[node.parent? as usize]);
     let parent = node.parent.filter(|&parent| !is_joint[parent as usize]);
     if !is_joint[index] {

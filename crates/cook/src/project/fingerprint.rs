@@ -11,6 +11,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Elsewhere;
+use crate::job::MAX_SOURCE_BYTES;
 
 /// The first 128 bits of a BLAKE3 hash.
 pub(crate) type Digest = [u64; 2];
@@ -130,7 +131,10 @@ impl<'a> Inspector<'a> {
 fn content_of(path: &Path, root: &Path) -> Option<Digest> {
     let real = path.canonicalize().ok().filter(|real| real.starts_with(root))?;
     let mut hasher = blake3::Hasher::new();
-    if real.is_file() {
+    if let Some(Stamp(size, changed_at)) = Stamp::now(&real).filter(|stamp| stamp.0 > MAX_SOURCE_BYTES) {
+        // It will be refused unread, and reading it here would hold that up for seconds.
+        hasher.update(bytemuck::bytes_of(&[size, changed_at]));
+    } else if real.is_file() {
         hasher.update_reader(File::open(real).ok()?).ok()?;
     } else {
         let mut names: Vec<_> = fs::read_dir(real).ok()?.flatten().map(|entry| entry.file_name()).collect();

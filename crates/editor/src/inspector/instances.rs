@@ -31,10 +31,7 @@ pub fn inner_desc(instance: &NodeDesc, path: &str, assets: &mut Assets) -> Optio
     let model = assets.load(instance.model.as_ref()?).ok()?.get();
     let object = model.nodes.iter().find(|object| object.name == path)?;
     let place = object.transform;
-    let mut desc =
-        NodeDesc::new().name(path).position(place.position).rotation(place.rotation).scale(place.scale);
-    (desc.camera, desc.light, desc.custom) =
-        (object.camera.clone().map(Box::new), object.light.clone().map(Box::new), object.custom.clone());
+    let desc = object.unplaced_desc().position(place.position).rotation(place.rotation).scale(place.scale);
     Some(instance.overrides.get(path).map_or(desc.clone(), |own| own.over(&desc)))
 }
 

@@ -4,7 +4,7 @@ use maquette_core::Transform;
 use serde::{Deserialize, Serialize};
 
 use super::{all_finite, at_most, validate_hierarchy};
-use crate::{AssetName, Camera, Cooked, Kind, Light, Named, Result, Value, cooked::ensure, limits};
+use crate::{AssetName, Camera, Cooked, Kind, Light, Named, NodeDesc, Result, Value, cooked::ensure, limits};
 
 /// A mesh and the material slot that it is drawn with, as indices into the model's lists.
 #[derive(Clone, Copy, PartialEq, Debug, Default, Serialize, Deserialize)]
@@ -32,6 +32,16 @@ pub struct ModelNode {
     pub light: Option<Light>,
     /// The artist's custom properties. The numeric ones are also parameters, under their shader names.
     pub custom: Named<Value>,
+}
+
+impl ModelNode {
+    /// Its name, and what it carries besides meshes.
+    pub fn unplaced_desc(&self) -> NodeDesc {
+        let mut desc = NodeDesc::new().name(&self.name);
+        (desc.camera, desc.light) = (self.camera.clone().map(Box::new), self.light.clone().map(Box::new));
+        desc.custom = self.custom.clone();
+        desc
+    }
 }
 
 #[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
