@@ -12,8 +12,11 @@ pub fn catch() {
     ];
     extern "C" fn on_fault(signal: libc::c_int) {
         FAULTS.iter().filter(|fault| fault.0 == signal).for_each(|(_, cause)| super::report(cause));
-        // SAFETY: it takes no pointer. The handler has been reset, so this ends the program as the fault would have.
-        unsafe { libc::raise(signal) };
+        // SAFETY: neither takes a pointer. They end the program as the fault would have.
+        unsafe {
+            libc::signal(signal, libc::SIG_DFL);
+            libc::raise(signal);
+        }
     }
     for (signal, _) in FAULTS {
         // SAFETY: zeros are a valid action with an empty mask, and the handler has the type that these flags ask for.
@@ -21,7 +24,7 @@ pub fn catch() {
             let mut action: libc::sigaction = std::mem::zeroed();
             action.sa_sigaction = on_fault as extern "C" fn(_) as usize;
             // Rust gives its threads a second stack, on which a handler can run when the first is full.
-            action.sa_flags = libc::SA_ONSTACK | libc::SA_RESETHAND;
+            action.sa_flags = libc::SA_ONSTACK;
             libc::sigaction(signal, &action, std::ptr::null_mut());
         }
     }

@@ -18,13 +18,15 @@ use std::{
         OnceLock, RwLock,
         atomic::{AtomicBool, Ordering},
     },
-    time::SystemTime,
+    thread,
+    time::{Duration, Instant, SystemTime},
 };
 
 use crate::console;
 
 /// No game's data folder can have this name, so that of the tools can lie beside them.
 const FOLDER: &str = "crash_logs";
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 struct Program {
     /// Of its log, without the extension.
@@ -97,10 +99,19 @@ fn standard_error() -> io::Result<impl Write> {
     }
 }
 
-/// Only the first call counts: one crash often brings on another.
+/// Only the first call counts: one crash often brings on another. Later ones wait for it, since they end the program.
 fn report(cause: &dyn Display) {
     static HAS_CRASHED: AtomicBool = AtomicBool::new(false);
-    let Some(program) = PROGRAM.get().filter(|_| !HAS_CRASHED.swap(true, Ordering::SeqCst)) else { return };
+    static IS_TOLD: AtomicBool = AtomicBool::new(false);
+    let Some(program) = PROGRAM.get() else { return };
+    if HAS_CRASHED.swap(true, Ordering::SeqCst) {
+        // Not for ever, since it may be the first report that has crashed.
+        let started = Instant::now();
+        while !IS_TOLD.load(Ordering::SeqCst) && started.elapsed() < LONGEST_WAIT {
+            thread::sleep(Duration::from_millis(10));
+        }
+        return;
+    }
     let (places, recording) = (PLACES.try_read().ok(), RECORDING.try_read().ok());
     let places = places.as_deref().and_then(Option::as_ref);
     let log = places.and_then(|places| create(&places.log)).or_else(|| create(&program.spare_log));
@@ -123,6 +134,7 @@ fn report(cause: &dyn Display) {
         }
         write!(text, "  {replay}")
     });
-    _ = standard_error().and_then(|mut stream| writeln!(stream, "{farewell}"));
+    _ = standard_error().and_then(|mut stream| writeln!(stream, "\n{farewell}"));
+    IS_TOLD.store(true, Ordering::SeqCst);
     console::alert(&farewell);
 }

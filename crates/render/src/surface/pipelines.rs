@@ -16,6 +16,9 @@ use super::{
 };
 use crate::{Gpu, layouts::Layouts, resources::PerAsset};
 
+/// As much as a main thread has, since the driver's compiler recurses.
+const STACK_BYTES: usize = 8 << 20;
+
 static PLACEHOLDER: LazyLock<Arc<Shader>> = LazyLock::new(|| {
     let name = builtin::PLACEHOLDER.into();
     let source = builtin::shader_source(&name).expect("the placeholder is built in");
@@ -72,7 +75,10 @@ impl Pipelines {
         // Not the shared pool, where a frame would wait behind all the assets that are being preloaded.
         thread::scope(|scope| {
             for _ in 1..thread::available_parallelism().map_or(1, usize::from).min(missing.len()) {
-                _ = thread::Builder::new().name("pipelines".into()).spawn_scoped(scope, work);
+                _ = thread::Builder::new()
+                    .name("pipelines".into())
+                    .stack_size(STACK_BYTES)
+                    .spawn_scoped(scope, work);
             }
             work();
         });

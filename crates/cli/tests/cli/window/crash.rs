@@ -17,14 +17,14 @@ fn crash(player: &Running) {
 }
 
 #[test]
-fn a_crash_in_the_middle_of_printing_still_says_where_the_log_is() {
+fn two_threads_that_crash_in_the_middle_of_printing_still_say_where_the_log_is() {
     let (game, mut command) = (Game::new(), maquette());
     // The error repeats this name, which is more than a pipe holds.
     command.args(["run", "--headless", "--level", &"a".repeat(120_000)]).current_dir(game.root());
     let mut player = Running(command.stderr(Stdio::piped()).spawn().unwrap());
     let (mut printed, mut rest) = (player.0.stderr.take().unwrap(), String::new());
     printed.read_exact(&mut [0; 1000]).unwrap();
-    crash(&player);
+    (0..2).for_each(|_| crash(&player));
     printed.read_to_string(&mut rest).unwrap();
     assert!(rest.contains("\n  log: /"), "{}", rest.trim_start_matches('a'));
     assert_eq!(player.0.wait().unwrap().signal(), Some(11));
