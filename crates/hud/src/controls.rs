@@ -49,8 +49,10 @@ impl Direction {
 /// What the player does in one tick.
 #[derive(Clone, Copy, Default, Debug)]
 pub struct Controls {
-    /// In pixels; nothing while the mouse is captured.
+    /// In pixels.
     pub pointer: Option<Vec2>,
+    /// The pointer is then over nothing, and showing it again is no move.
+    pub is_captured: bool,
     pub click: Press,
     pub accept: Press,
     /// In the order of [`Direction::ALL`].
@@ -225,7 +227,8 @@ impl State {
     /// Returns whether the HUD takes this tick's click.
     fn point(&mut self, reach: &Reach, scene: &mut Scene, controls: &Controls, scale: f32) -> bool {
         let has_moved = std::mem::replace(&mut self.pointer, controls.pointer) != controls.pointer;
-        let (pointer, click) = (controls.pointer.map(|pixel| pixel / scale), controls.click);
+        let (pointer, click) =
+            (controls.pointer.filter(|_| !controls.is_captured).map(|pixel| pixel / scale), controls.click);
         let under =
             pointer.and_then(|pointer| reach.controls(scene).rfind(|(_, rect)| rect.contains(pointer)));
         self.hovered = under.map(|(node, _)| node).filter(|&node| !is_disabled(desc_of(scene, node)));

@@ -127,6 +127,7 @@ impl Engine {
         let (size, input) = (self.size(), &mut self.input);
         let controls = Controls {
             pointer: input.pointer(),
+            is_captured: input.is_mouse_captured(),
             click: press(input, CLICK),
             accept: press(input, ACCEPT),
             directions: DIRECTIONS.map(|controls| press(input, controls)),

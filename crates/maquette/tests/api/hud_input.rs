@@ -40,6 +40,21 @@ fn a_click_goes_to_a_button_or_to_the_game_and_never_to_both() {
 }
 
 #[test]
+fn a_menu_that_frees_the_mouse_keeps_its_first_focus_until_the_mouse_moves() {
+    let mut stage = stage();
+    stage.input().set_mouse_captured(true);
+    stage.input().send_mouse_position(Vec2::new(30.0, 50.0));
+    stage.tick();
+    let [_, button, slider] = menu(&mut stage);
+    stage.input().set_mouse_captured(false);
+    stage.tick();
+    assert_eq!((stage.hud().focus(), stage.hud().hovered()), (Some(button), Some(slider)));
+    stage.input().send_mouse_position(Vec2::new(31.0, 50.0));
+    stage.tick();
+    assert_eq!(stage.hud().focus(), Some(slider));
+}
+
+#[test]
 fn a_menu_takes_keys_and_the_gamepad_while_the_game_is_paused() {
     let mut stage = stage();
     let [menu, button, slider] = menu(&mut stage);

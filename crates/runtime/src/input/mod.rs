@@ -199,7 +199,7 @@ impl Input {
     }
 
     pub(crate) fn pointer(&self) -> Option<Vec2> {
-        self.controls.pointer.filter(|_| !self.controls.is_captured)
+        self.controls.pointer
     }
 
     /// Hides a control from game code, from now until it has come up.
