@@ -178,9 +178,9 @@ pub fn empty_state(ui: &mut Ui, icon: Icon, text: &str) {
 
 pub fn of_severity(severity: Severity) -> (Icon, Color32) {
     match severity {
-        Severity::Note => (Icon::Info, FAINT),
         Severity::Warning => (Icon::TriangleAlert, WARNING),
         Severity::Error => (Icon::CircleX, ERROR),
+        _ => (Icon::Info, FAINT),
     }
 }
 

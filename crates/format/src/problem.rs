@@ -9,6 +9,7 @@ pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
 /// How much a [`Problem`] matters.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Severity {
     Note,
     Warning,

@@ -57,7 +57,7 @@ impl Gpu {
         };
         let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(no_driver)?;
 
-        // The engine stays inside WebGPU's default limits. Only sizes are raised, for users' large assets.
+        // The engine needs only WebGPU's default limits. What is raised is for users' large assets and shaders.
         let offered = adapter.limits();
         let required_limits = wgpu::Limits {
             max_buffer_size: offered.max_buffer_size.min(2 << 30),

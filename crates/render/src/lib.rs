@@ -45,7 +45,7 @@ pub use voxels::StandIn;
 /// assert_eq!(engine.stats().visible, 1);
 /// # Ok::<(), Problem>(())
 /// ```
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[derive(Clone, Copy, PartialEq, Debug, Default)]
 #[non_exhaustive]
 pub struct Stats {
     /// The meshes and voxel chunks that passed the main camera's culling.

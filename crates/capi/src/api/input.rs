@@ -1,8 +1,8 @@
 //! Input
 //!
 //! A `name` is an action, such as "jump", or a control, such as "key:w", "mouse:left" or "pad:left_stick". A button
-//! has only x, from 0 to 1, and a stick has +y up. "mouse:position" and "mouse:motion" are in pixels, with +y down.
-//! "mouse:wheel" has notches in x.
+//! has only x, from 0 to 1. A stick has +y up, and so has "mouse:motion", in pixels. "mouse:position" is in pixels
+//! from the top left. "mouse:wheel" has notches in x.
 
 use std::ffi::c_char;
 
@@ -46,7 +46,7 @@ pub unsafe extern "C" fn maq_send_input(
         check_range(&value, -LARGEST..=LARGEST).map_err(|misfit| misfit.under("x, y"))?;
         match name {
             "mouse:position" => input.send_mouse_position(value),
-            "mouse:motion" => input.send_mouse_motion(value),
+            "mouse:motion" => input.send_mouse_motion(Vec2::new(x, -y)),
             "mouse:wheel" => input.send_mouse_wheel(x),
             _ => input.check(name).map(|()| input.send_axis(name, value))?,
         }
@@ -66,7 +66,6 @@ pub unsafe extern "C" fn maq_get_input(
         let (state, name, input) = unsafe { (state?, text("name", name)?, session.engine.input()) };
         let Vec2 { x, y } = match name {
             "mouse:position" => input.mouse_position(),
-            "mouse:motion" => input.mouse_motion(),
             _ => input.check(name).map(|()| input.axis(name))?,
         };
         let found = maq_input {

@@ -22,7 +22,14 @@ fn opening(name: &str) -> Vec<String> {
 /// Puts the comment of a field or a value beside it, and wraps a long list of arguments.
 fn tidy(generated: &str) -> String {
     let (mut text, mut comment) = (String::new(), None);
+    let mut is_in_enum = false;
     for line in generated.trim().lines() {
+        is_in_enum |= line.starts_with("typedef enum");
+        if let Some(name) = line.strip_prefix("} ").filter(|_| std::mem::take(&mut is_in_enum)) {
+            // Without it, C++ may assume that no later version returns a larger value.
+            let widest = format!("    {}_MAX_ENUM = 0x7FFFFFFF,", name.trim_end_matches(';').to_uppercase());
+            text += &format!("{widest:<33} // Never used. It leaves room for later values.\n");
+        }
         if let Some(words) = line.strip_prefix("    // ") {
             assert!(comment.replace(words).is_none(), "a field's comment must fit on one line: {words}");
         } else if let Some(words) = comment.take() {

@@ -320,3 +320,14 @@ fn damaged_text_never_panics_and_is_blamed_inside_the_file() {
         }
     }
 }
+
+/// Released shaders and models depend on both lists. If a new naga changes one, keep a copy of the old in this crate.
+#[test]
+fn the_names_that_shaders_cannot_take_are_those_of_the_first_release() {
+    use naga::keywords::wgsl::{BUILTIN_IDENTIFIERS, RESERVED};
+    let digest = |words: &[&str]| {
+        let sorted = Vec::from_iter(std::collections::BTreeSet::from_iter(words.iter().copied()));
+        blake3::hash(sorted.join(" ").as_bytes()).to_hex()[..16].to_owned()
+    };
+    assert_eq!([digest(BUILTIN_IDENTIFIERS), digest(RESERVED)], ["bbcf9780d4a63724", "4aa44eacda0dccb8"]);
+}

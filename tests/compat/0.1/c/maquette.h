@@ -46,6 +46,7 @@ typedef enum {
     MAQ_ERROR_IO = 10,            // The system could not read or write.
     MAQ_ERROR_DEVICE = 11,        // The GPU, its driver or the window system failed.
     MAQ_ERROR_BUG = 12,           // A bug in Maquette has stopped the engine. It can only be destroyed.
+    MAQ_RESULT_MAX_ENUM = 0x7FFFFFFF, // Never used. It leaves room for later values.
 } maq_result;
 
 // An engine, a node or an asset; 0 is none. Once the thing is gone, using its handle is an error.
@@ -238,8 +239,8 @@ maq_result maq_set_block(maq_node node, int32_t x, int32_t y, int32_t z, const c
 // ---- Input ----------------------------------------------------------------------------------------------------------
 //
 // A `name` is an action, such as "jump", or a control, such as "key:w", "mouse:left" or "pad:left_stick". A button
-// has only x, from 0 to 1, and a stick has +y up. "mouse:position" and "mouse:motion" are in pixels, with +y down.
-// "mouse:wheel" has notches in x.
+// has only x, from 0 to 1. A stick has +y up, and so has "mouse:motion", in pixels. "mouse:position" is in pixels
+// from the top left. "mouse:wheel" has notches in x.
 
 // A control or an action in the last tick.
 typedef struct {
@@ -273,6 +274,7 @@ typedef enum {
     MAQ_EVENT_CLICK = 11,         // The button node has been clicked.
     MAQ_EVENT_CHANGE = 12,        // The slider node has been moved to value.
     MAQ_EVENT_FOCUS = 13,         // The player has moved the focus to node.
+    MAQ_EVENT_KIND_MAX_ENUM = 0x7FFFFFFF, // Never used. It leaves room for later values.
 } maq_event_kind;
 
 // Fields that its kind does not use are 0 or "". Its nodes may have been removed since.
