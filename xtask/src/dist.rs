@@ -10,7 +10,19 @@ use std::{
 use crate::{Result, cargo, failed, files_under, licenses, run, setup, target_folder, workspace};
 
 /// These keep their paths in the archive, so that the manual's links lead somewhere.
-const FOLDERS: [&str; 5] = ["include", "docs", "examples/c", "examples/luajit", "examples/python"];
+const FOLDERS: [&str; 11] = [
+    "include",
+    "docs",
+    "examples/blur",
+    "examples/c",
+    "examples/demo",
+    "examples/extrude",
+    "examples/hud",
+    "examples/luajit",
+    "examples/python",
+    "examples/showcase",
+    "examples/voxels",
+];
 const LINKED_FILES: [&str; 3] = [
     "CONTRIBUTING.md",
     "crates/cook/src/world/table/blocks.toml",

@@ -65,6 +65,7 @@ fn the_archive_makes_tests_and_packs_a_game_on_its_own() {
     for line in ["new game", "test game", &format!("pack game --out packed --player {name}")] {
         run(unpacked.join("maquette"), line, &elsewhere);
     }
+    run(unpacked.join("maquette"), "run examples/hud --headless --ticks 1 --data data", &unpacked);
     fs::remove_dir_all(&unpacked).unwrap();
     run(
         elsewhere.join("packed/game"),
