@@ -71,12 +71,25 @@ impl Reader {
                     .map_err(|problem| mount.blame(problem));
             }
         }
-        let fix = match nearest_name(name.as_str(), builtin::names(T::KIND)) {
+        let builtin = nearest_name(name.as_str(), builtin::names(T::KIND)).map(String::from);
+        let fix = match builtin.or_else(|| self.respelt(name, T::KIND)) {
             Some(nearest) => format!("did you mean {nearest}?"),
             None if self.mounts.is_empty() => "mount a bundle or a cooked folder first, or keep the handle of what was added".into(),
-            None => "check its path from assets/ and that it cooks; an asset made in code lasts as long as its handle".into(),
+            None => "check its path from assets/ and that it cooks; one that Rust or C made lasts as long as its handle".into(),
         };
         Err(Problem::new(ProblemKind::NotFound, format!("there is no such {}", T::KIND), fix).in_file(name))
+    }
+
+    /// The asset that is there, if the name only lacks its ending or starts from the game's own folder.
+    fn respelt(&self, name: &AssetName, kind: Kind) -> Option<String> {
+        let path = name.as_str().strip_prefix("assets/").unwrap_or(name.as_str());
+        let path = match path.contains('.') {
+            true => path.to_owned(),
+            false => format!("{path}.{}.toml", kind.as_str()),
+        };
+        let other = AssetName::new(&path);
+        let has_it = |mount: &Arc<dyn Mount>| matches!(mount.read(&other), Ok(Some(_)));
+        (other != *name && self.mounts.iter().any(has_it)).then_some(path)
     }
 }
 

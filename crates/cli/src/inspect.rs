@@ -48,6 +48,14 @@ fn block(text: &str) -> Result<IVec3, &'static str> {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    inspect(&args).inspect_err(|problem| {
+        if args.json {
+            _ = print_line(&json!({ "error": problem.to_string() }).to_string());
+        }
+    })
+}
+
+fn inspect(args: &Args) -> Result<()> {
     if args.bundles.is_meant_for(&args.file) {
         return args.bundles.run(&args.file, args.json);
     }

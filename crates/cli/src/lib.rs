@@ -37,7 +37,7 @@ enum Command {
     Edit(edit::Args),
     /// Turns a game's assets into the form that the engine loads
     Cook(cook::CookArgs),
-    /// Finds broken references, wrong letter case, unfit shader inputs and script errors; runs nothing
+    /// Finds broken references, wrong letter case, unfit shader inputs and scripts that do not compile; runs nothing
     Check(cook::CheckArgs),
     /// Runs a game's play tests, without a window
     Test(testing::Args),

@@ -57,6 +57,12 @@ pub fn run(Args { dir, out, patch_of, kind, player }: Args) -> Result<()> {
         pack_folder(&project, &Player::open(&player.map_or_else(own_player, Ok)?, LICENSES)?, &out, cook)?
     };
     crate::say(&format!("{}: {}", out.display(), summary(&packed)));
+    let unnamed = format!("{}{}", maquette_format::Game::default().name, env::consts::EXE_SUFFIX);
+    if packed.executable == Some(unnamed) {
+        let cause = "the game has no name, so it shares its saves with every other such game";
+        let note = Problem::invalid(cause, "give it a `name` in maquette.toml");
+        note.with_severity(maquette_format::Severity::Note).print();
+    }
     Ok(())
 }
 

@@ -138,7 +138,7 @@ fn cannot_import(path: &Path) -> Problem {
         None => (
             "Maquette cannot import this kind of file",
             format!(
-                "name a model or a world: a file that ends in .{} or .vox",
+                "name a model or a world: a file that ends in .{} or .vox; `inspect` takes images and bundles too",
                 model::EXTENSIONS.join(", .")
             ),
         ),

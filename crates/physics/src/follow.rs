@@ -43,8 +43,10 @@ fn follow_of(scene: &Scene, node: Handle<Node>) -> Option<&Follow> {
 }
 
 fn target_of(scene: &Scene, node: Handle<Node>) -> Option<Handle<Node>> {
-    let target =
-        follow_of(scene, node)?.target.as_ref().map_or_else(|| scene.parent(node), |name| scene.find(name));
+    let target = follow_of(scene, node)?
+        .target
+        .as_ref()
+        .map_or_else(|| scene.parent(node), |name| scene.find_from(node, name));
     target.filter(|&target| !is_at_or_below(scene, target, node))
 }
 

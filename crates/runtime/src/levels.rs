@@ -34,7 +34,10 @@ impl Engine {
         if let Some(level) = self.levels.next.take() {
             match self.scene.load_level(level) {
                 Ok(()) => self.orbit = None,
-                Err(problem) => self.scene.report(problem),
+                Err(problem) => {
+                    self.scene.report(problem);
+                    self.fail();
+                }
             }
             self.levels.ahead = None;
             self.sounds.leave_level();

@@ -1,7 +1,7 @@
 //! A construct on a node: its nodes below that one, with the instance's overrides.
 
 use maquette_assets::Asset;
-use maquette_format::{Construct, ConstructSizes, Problem, Result, unknown_override};
+use maquette_format::{Construct, ConstructSizes, Problem, Result, props_without_script, unknown_override};
 
 use crate::{Scene, members::Members};
 
@@ -36,15 +36,16 @@ impl Scene {
         refused.pop().map_or(Ok(()), Err::<(), Problem>)
     }
 
-    /// Warns of each override that finds no node. It stays, for when the node comes back.
+    /// Warns of overrides and props that reach nothing. They stay, for when it comes back.
     pub(crate) fn warn_of_stray_overrides(&mut self, holder: u32) {
         let node = &self.nodes[holder];
         let construct = node.construct.as_ref().map(|construct| construct.asset.get());
         let model = node.model.as_ref().map(|model| &*model.shared.model);
-        for path in node.desc.overrides.names() {
-            if let Some(problem) = unknown_override(path, construct.as_deref(), model) {
-                self.frame.problems.report(problem.within(node.label()));
-            }
+        let strays =
+            node.desc.overrides.names().map(|path| unknown_override(path, construct.as_deref(), model));
+        let props = construct.as_ref().map(|construct| props_without_script(&node.desc, construct));
+        for problem in strays.chain(props).flatten() {
+            self.frame.problems.report(problem.within(node.label()));
         }
     }
 }

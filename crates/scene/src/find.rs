@@ -78,6 +78,28 @@ impl Scene {
         step(root, path).or_else(|| path.split('/').try_fold(root, step)).map(|slot| self.nodes.handle(slot))
     }
 
+    /// The node that places the construct in which this one is written.
+    pub fn instance(&self, node: Handle<Node>) -> Option<Handle<Node>> {
+        self.nodes.get(node)?.member_of
+    }
+
+    /// What a path in one of `node`'s properties names: an id of its own construct, of those around that, or else
+    /// what [`find`](Self::find) gives.
+    #[doc(hidden)]
+    pub fn find_from(&self, node: Handle<Node>, path: &str) -> Option<Handle<Node>> {
+        let written = self.nodes.get(node)?.part_of.map_or(node, |holder| self.nodes.handle(holder));
+        let inside = |instance| {
+            let members = &self.nodes.get(instance)?.construct.as_ref()?.members;
+            let below =
+                || path.split_once('/').and_then(|(id, rest)| self.find_below(members.with_id(id)?, rest));
+            members.with_id(path).or_else(below)
+        };
+        match std::iter::successors(self.instance(written), |&inner| self.instance(inner)).find_map(inside) {
+            Some(found) => self.contains(found).then_some(found),
+            None => self.find(path),
+        }
+    }
+
     /// The nodes whose `tags` have this one, oldest first.
     ///
     /// ```

@@ -34,6 +34,10 @@ impl Members {
         self.list.iter().filter_map(|member| member.node)
     }
 
+    pub fn with_id(&self, id: &str) -> Option<Handle<Node>> {
+        self.list[(*self.written).as_ref().iter().position(|node| node.id == id)?].node
+    }
+
     /// Whether every node has what `written` says.
     pub fn are_current(&self, written: Written) -> bool {
         Arc::ptr_eq(&self.written, &written) && self.list.iter().all(|member| member.lags_at.is_none())

@@ -77,10 +77,13 @@ fn unwrap(error: &Error) -> (Problem, String) {
                 other => &format!("a {other}"),
             };
             let from = if *from == "integer" { "number" } else { from };
-            (
-                Problem::invalid(format!("expected {wanted}, found {from}"), "see the script reference"),
-                String::new(),
-            )
+            let fix = match from {
+                "table" => {
+                    "see the script reference; a library's functions take a dot and no colon, as in `scene.find`"
+                }
+                _ => "see the script reference",
+            };
+            (Problem::invalid(format!("expected {wanted}, found {from}"), fix), String::new())
         }
         Error::RuntimeError(message) | Error::SyntaxError { message, .. } => said(message),
         Error::MemoryError(_) => {
@@ -101,6 +104,10 @@ fn usual_fix(message: &str) -> &'static str {
         "`update` and a module's top level cannot wait; wait in `start`, or in a function given to task.spawn"
     } else if message.contains("readonly table") {
         "this table is a copy or the engine's own; assign a new value to the whole property"
+    } else if message.contains("attempt to index vector") {
+        "a vector has `x`, `y` and `z`, and cannot be changed; assign a new one, as in `node.position += vector.create(0, 1, 0)`"
+    } else if message.contains("attempt to index nil") {
+        "check what stands before that name; `scene.find` gives nil unless it gets a whole path, such as \"door/handle\""
     } else {
         "correct the script and save it"
     }

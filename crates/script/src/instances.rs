@@ -13,6 +13,7 @@ use maquette_scene::{Node, Watcher};
 use mlua::{Function, IntoLuaMulti, Table, Value};
 
 use crate::{
+    callbacks,
     convert::{Id, like, type_of},
     host::{Host, Life, Owner, refuse},
 };
@@ -131,7 +132,7 @@ impl Host {
                 }
             };
             let is_new = table.metatable().is_none();
-            table.set_metatable(Some(self.metatable_for(&owner.file, &class)?))?;
+            table.set_metatable(Some(self.metatable_for(instance, &class)?))?;
             table.raw_set("node", owner.node.map(Id))?;
             for (key, default) in class.pairs::<Value, Value>().flatten() {
                 if default.is_table() && table.raw_get::<Value>(&key)?.is_nil() {
@@ -147,13 +148,14 @@ impl Host {
     }
 
     /// One for all instances of a file, so that finding `update` stays in the processor's cache.
-    fn metatable_for(&self, file: &AssetName, class: &Table) -> mlua::Result<Table> {
-        let mut instances = self.instances.borrow_mut();
+    fn metatable_for(&self, instance: &Instance, class: &Table) -> mlua::Result<Table> {
+        let (mut instances, file) = (self.instances.borrow_mut(), &instance.owner.file);
         let is_current =
             |known: &&Table| known.raw_get::<Table>("__index").is_ok_and(|known| known == *class);
         if let Some(known) = instances.metatables.get(file).filter(is_current) {
             return Ok(known.clone());
         }
+        self.warn_of_near_callbacks(instance, class);
         let metatable = self.lua().create_table_from([("__index", class)])?;
         metatable.set_readonly(true);
         instances.metatables.insert(file.clone(), metatable.clone());
@@ -226,6 +228,17 @@ impl Host {
         {
             let cause = format!("a node sets the prop `{name}`, which this script has no default for");
             self.warn(instance, cause, format!("did you mean `{nearest}`?"));
+        }
+    }
+
+    fn warn_of_near_callbacks(&self, instance: &Instance, class: &Table) {
+        let functions =
+            BTreeSet::from_iter(class.pairs::<String, Function>().flatten().map(|(name, _)| name));
+        for name in &functions {
+            if let Some(meant) = callbacks::meant_by(name).filter(|meant| !functions.contains(*meant)) {
+                let cause = format!("the engine never calls `{name}`");
+                self.warn(instance, cause, format!("name it `{meant}`, or else less like that"));
+            }
         }
     }
 

@@ -5,6 +5,7 @@
 
 mod api;
 mod budget;
+mod callbacks;
 mod convert;
 mod declare;
 mod defaults;

@@ -75,7 +75,13 @@ impl Proxy {
     pub fn below(&self, host: &Host, name: &str, others: &[&'static str]) -> mlua::Result<Self> {
         let path = self.path.iter().cloned().chain([name.into()]).collect::<Vec<String>>();
         let Some(kind) = host.schema.below(&self.kind, name) else {
-            let fix = match nearest_name(name, self.field_names().into_iter().chain(others.iter().copied())) {
+            let known = self.field_names();
+            // Every name of two letters is near every other.
+            let nearest = nearest_name(name, known.iter().chain(others).copied()).filter(|_| name.len() > 2);
+            let fix = match nearest {
+                _ if known.is_empty() => {
+                    format!("`{}` has no fields; give it a whole value", self.path.join("."))
+                }
                 Some(nearest) => format!("did you mean `{nearest}`?"),
                 None => "keep a script's own values in `self`, or in `node.custom`".into(),
             };

@@ -2,6 +2,8 @@
 struct Streams { position: vec3f, normal: vec3f }
 struct Params { base_color: vec4f }
 
+const default_base_color = vec4f(1.0);
+
 fn surface(in: Streams, params: Params) -> Surface {
     let tile = floor(in.position - in.normal * 0.01);
     let is_dark = fract((tile.x + tile.y + tile.z) / 2.0) > 0.25;

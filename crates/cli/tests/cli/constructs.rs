@@ -334,3 +334,42 @@ fn constructs_that_multiply_or_nest_past_the_limits_are_refused_before_they_unfo
         assert!(live.game.run(&["check"]).stderr.contains(limit));
     }
 }
+
+#[test]
+fn a_follower_finds_its_target_in_its_own_instance_then_in_those_around_it() {
+    let follows = |target| format!("{{ follow = {{ target = '{target}', distance = 0 }} }}");
+    let (own, outer, deep) = (follows("hero"), follows("flag"), follows("pair/hero"));
+    let level =
+        "[nodes]\nhero = {}\nflag = {}\na = { construct = 'team.construct.toml', position = [10, 0, 0] }
+        b = { construct = 'team.construct.toml', position = [20, 0, 0] }";
+    let game = Game::new();
+    game.write(
+        "pair.construct.toml",
+        format!("[nodes]\nhero.position = [0, 1, 0]\neye = {own}\nscout = {outer}"),
+    )
+    .write(
+        "team.construct.toml",
+        format!("[nodes]\nflag.position = [0, 2, 0]\npair.construct = 'pair.construct.toml'\ncoach = {deep}"),
+    )
+    .write(LEVEL, level)
+    .assert_clean();
+    let mut live = Live::new(game);
+    (0..2).for_each(|_| live.engine.tick());
+    let scene = live.scene();
+    for (team, x) in [("a", 10.0), ("b", 20.0)] {
+        let node = |id| scene.find(&format!("{team}/{id}")).unwrap();
+        assert_eq!(scene.instance(node("eye")), Some(node("pair")));
+        let places = ["eye", "scout", "coach"].map(node).map(|node| scene.world_position(node).unwrap());
+        assert_eq!(places, [1.0, 2.0, 1.0].map(|y| Vec3::new(x, y, 0.0)));
+    }
+}
+
+#[test]
+fn props_on_an_instance_without_a_script_are_warned_of_by_check_and_when_spawned() {
+    let game = Game::new();
+    game.write("a.luau", "return { speed = 1 }").write("foe.construct.toml", "nodes.brain.script = 'a.luau'");
+    game.write(LEVEL, "nodes.foe = { construct = 'foe.construct.toml', props.speed = 2 }");
+    let fix = "`overrides.brain.props.speed`";
+    assert!(game.run(&["check"]).problems()[0].contains(fix));
+    assert!(Live::new(game).scene().take_problems()[0].fix().contains(fix));
+}

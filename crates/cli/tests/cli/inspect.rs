@@ -48,6 +48,11 @@ fn a_wrong_clip_or_file_is_the_inputs_fault_and_a_wrong_time_is_wrong_usage() {
         (&["assets/pet.gltf", "--clip", "0", "--time", "nan"], 2, "seconds"),
     ] {
         let ran = game().run(&[&["inspect", "--json"], arguments].concat());
-        assert!(ran.code == code && ran.stdout.is_empty() && ran.stderr.contains(words), "{}", ran.stderr);
+        assert!(ran.code == code && ran.stderr.contains(words), "{}", ran.stderr);
+        let object = serde_json::from_str::<serde_json::Value>(&ran.stdout).ok();
+        assert_eq!(
+            object.map(|it| it["error"].as_str().unwrap().contains(words)),
+            (code == 1).then_some(true)
+        );
     }
 }

@@ -70,6 +70,19 @@ fn an_error_gives_its_line_and_stack_once_and_stops_only_its_script() {
             "table",
         ),
         ("return { update = function()\n task.wait(1)\nend }", "a.luau:2: ", "cannot wait"),
+        (
+            "return { start = function(self)\n self.node.position.y += 1\nend }",
+            "a.luau:2: ",
+            "assign a new one",
+        ),
+        ("return { start = function(self)\n self.node.hp = 3\nend }", "a.luau:2: ", "`node.custom`"),
+        (
+            "return { start = function(self)\n self.node:tween('scale.y', 1, 1)\nend }",
+            "a.luau:2: ",
+            "whole value",
+        ),
+        ("return { start = function()\n scene:find('a')\nend }", "a.luau:2: ", "no colon"),
+        ("return { start = function()\n scene.find('c').visible = true\nend }", "a.luau:2: ", "whole path"),
         ("\n\nerror('early')", "a.luau:3: ", "early"),
         ("return 5", "a.luau: ", "must return a table"),
         ("\nrequire('a')", "a.luau:2: ", "require one another"),
@@ -82,6 +95,18 @@ fn an_error_gives_its_line_and_stack_once_and_stops_only_its_script() {
             ran.problems().iter().filter(|problem| problem.starts_with(&format!("error: {place}"))).count();
         assert!(told == 1 && ran.stderr.contains(words), "{source}\n{}", ran.stderr);
         assert_eq!((ran.code, &*ran.stdout), (1, "alive\n"), "{source}");
+    }
+}
+
+#[test]
+fn a_misspelt_callback_is_warned_of_once_and_a_level_that_is_not_there_fails_the_run() {
+    let ran = run_beside_counter(&Game::new(), "return { Update = function() end }");
+    assert!(matches!(&ran.problems()[..], [only] if only.contains("name it `update`")), "{}", ran.stderr);
+    assert_eq!(ran.code, 0);
+    for typed in ["main", "assets/main.level.toml"] {
+        let source = format!("return {{ start = function() game.change_level('{typed}') end }}");
+        let ran = run_beside_counter(&Game::new(), &source);
+        assert!(ran.code == 1 && ran.stderr.contains("did you mean main.level.toml?"), "{}", ran.stderr);
     }
 }
 
@@ -307,7 +332,7 @@ fn the_pages_on_scripts_and_tests_make_a_game_that_passes() {
         }
     }
     let ran = game.run(&["test"]);
-    assert!(ran.code == 0 && ran.problems().is_empty() && ran.stderr.contains("2 passed"), "{}", ran.stderr);
+    assert!(ran.code == 0 && ran.problems().is_empty() && ran.stderr.contains("3 passed"), "{}", ran.stderr);
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use std::{borrow::Cow, collections::HashSet};
 
-use maquette_format::{AssetName, ConstructSizes, LevelNode, NodeDesc, Problem, limits, unknown_override};
+use maquette_format::{
+    AssetName, ConstructSizes, LevelNode, NodeDesc, Problem, limits, props_without_script, unknown_override,
+};
 
 use super::{catalog::Catalog, references::textures_without_images};
 use crate::findings::Findings;
@@ -62,6 +64,9 @@ impl<'a> Unfolder<'a> {
         let Some(construct) = construct.flatten().filter(|_| self.fault(desc).is_none()) else {
             return Vec::new();
         };
+        if let Some(idle) = props_without_script(desc, &construct) {
+            findings.warning(&["nodes", &holder.id, "props"], || idle);
+        }
         self.placed.extend(desc.construct.iter().map(|name| name.name().clone()));
         for node in &construct.nodes {
             if let Some(own) = desc.overrides.get(&node.id) {

@@ -18,7 +18,7 @@ component! {
     /// # Ok::<(), Problem>(())
     /// ```
     pub struct Follow short target {
-        /// The id or name of the node to follow; unset, the parent.
+        /// The id or name of the node to follow; unset, the parent. In a construct, its own ids come first.
         target: Option<String> = None, names Node;
         /// From the target to the point that is looked at or from. Its X and Z turn with `yaw`.
         offset: Vec3 = Vec3::ZERO, in -1e6..=1e6, from Vec3;

@@ -88,6 +88,15 @@ impl NodeDesc {
     }
 }
 
+/// The warning for an instance of `construct` whose `props` were meant for a script inside.
+pub fn props_without_script(instance: &NodeDesc, construct: &Construct) -> Option<Problem> {
+    let name = instance.props.names().next().filter(|_| instance.script.is_none())?;
+    let scripted = construct.nodes.iter().find(|node| node.properties.script.is_some());
+    let id = scripted.map_or("ID", |node| &node.id);
+    let fix = format!("for a script inside the construct, set `overrides.{id}.props.{name}`");
+    Some(Problem::invalid("its `props` do nothing, because it has no `script` of its own", fix).warning())
+}
+
 /// The warning for an override of `path` on a node with this construct and this model, if it reaches no node.
 pub fn unknown_override(path: &str, construct: Option<&Construct>, model: Option<&Model>) -> Option<Problem> {
     let ids = || construct.iter().flat_map(|construct| &construct.nodes).map(|node| &*node.id);

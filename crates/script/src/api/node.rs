@@ -166,6 +166,12 @@ fn family(api: &mut Api) -> mlua::Result<()> {
             }),
         },
     );
+    api.node_field(
+        ("Node.instance", "Node?", "The node that places the construct in which it is written."),
+        read_only(|engine, lua, node| {
+            desc(engine, node).map(drop).and_then(|()| engine.scene().instance(node).map(Id).into_lua(lua))
+        }),
+    );
     let doc =
         ("Node:children", "(): { Node }", "In the order in which they came, its model's objects among them.");
     api.function(doc, |engine, Id(node): Id| Ok(Vec::from_iter(engine.scene().children(node).map(Id))))?;

@@ -51,7 +51,7 @@ pub fn declare(api: &mut Api) -> mlua::Result<()> {
     api.describe((
         "Hit",
         "{ node: Node, part: Node, position: vector, normal: vector, distance: number, block: Cell?, face: Cell? }",
-        "`part` is the node inside `node`'s model or construct. On voxels, `block + face` is the cell in front.",
+        "`part` is the node inside `node`'s model or construct; from `physics`, `node` is the body and `part` the collider. On voxels, `block + face` is the cell in front.",
     ));
     let doc = (
         "scene.raycast",
