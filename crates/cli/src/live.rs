@@ -1,6 +1,6 @@
 //! Brings what a watch has cooked into a running engine.
 
-use std::{borrow::Cow, time::Duration};
+use std::{borrow::Cow, cell::RefCell, time::Duration};
 
 use maquette::{Engine, Game};
 use maquette_assets::Mount;
@@ -25,18 +25,23 @@ impl Mount for ShelfMount {
 pub struct Live {
     watch: Watch,
     pub(crate) told: Told,
+    /// The errors on screen, of saves that did not cook.
+    refused: RefCell<Vec<Problem>>,
 }
 
 impl Live {
     pub fn mount(watch: Watch, engine: &mut Engine) -> Self {
         engine.scene().assets().push_mount(ShelfMount(watch.shelf()));
-        Self { watch, told: Told::default() }
+        Self { watch, told: Told::default(), refused: RefCell::default() }
     }
 
     /// Reloads all that has been cooked since the last call, after waiting up to `patience` for something to be,
     /// and prints the problems. Between two calls, a loaded asset does not change.
     pub fn reload(&self, engine: &mut Engine, patience: Duration) -> Option<Update> {
-        let mut all = self.watch.next(patience)?;
+        let first = self.watch.next(patience);
+        // Deleting a broken file mends it too, and may bring no update.
+        self.show_refused_saves(&[], engine);
+        let mut all = first?;
         while let Some(update) = self.watch.next(Duration::ZERO) {
             all.sources.extend(update.sources);
             all.assets.extend(update.assets);
@@ -54,7 +59,23 @@ impl Live {
         }
         self.told.print(&all.problems);
         show_script_errors(&all.problems, engine);
+        self.show_refused_saves(&all.problems, engine);
         Some(all)
+    }
+
+    /// Such a save changes nothing in the picture, and the terminal may be out of sight.
+    fn show_refused_saves(&self, news: &[Problem], engine: &mut Engine) {
+        const SHOWN: usize = 3;
+        let mut refused = self.refused.borrow_mut();
+        if refused.is_empty() && news.is_empty() {
+            return;
+        }
+        let shelf = self.watch.shelf();
+        refused.retain(|old| !news.contains(old));
+        refused.extend(news.iter().filter(|problem| problem.kind() != ProblemKind::Script).cloned());
+        refused.retain(|problem| shelf.has_fault(problem));
+        let newest = Vec::from_iter(refused.iter().rev().take(SHOWN).map(Problem::to_string));
+        engine.show_refused_saves(&newest.join("\n\n"));
     }
 
     /// Plays the game's `start` if that has changed from `followed` while that level plays. If the level that plays

@@ -25,6 +25,13 @@ pub fn scale(size: UVec2) -> f32 {
     (size.max(UVec2::ONE).as_vec2() / LEAST_SHOWN).min_element()
 }
 
+/// Each has a text of its own on the panel of errors, in this order.
+#[derive(Clone, Copy)]
+pub enum ErrorSource {
+    Saves,
+    Scripts,
+}
+
 #[derive(Default)]
 pub struct Hud {
     elements: elements::Elements,
@@ -32,6 +39,8 @@ pub struct Hud {
     state: controls::State,
     atlas: paint::Atlas,
     errors: Option<paint::ErrorPanel>,
+    /// By [`ErrorSource`].
+    error_texts: [String; 2],
     /// Kept so that painting allocates nothing.
     roots: Vec<paint::Root>,
     opacities: Vec<f32>,
@@ -66,10 +75,12 @@ impl Hud {
         Ok(Vec2::new(words.lines.width() * text.size, height))
     }
 
-    /// Shows `text` over everything, until it is given an empty one.
-    pub fn show_errors(&mut self, text: &str) {
-        if self.errors.as_ref().map_or("", paint::ErrorPanel::text) != text {
-            self.errors = (!text.is_empty()).then(|| paint::ErrorPanel::new(text));
+    /// Shows `text` over everything, until that source gives an empty one.
+    pub fn show_errors(&mut self, source: ErrorSource, text: &str) {
+        if self.error_texts[source as usize] != text {
+            self.error_texts[source as usize] = text.into();
+            let all = self.error_texts.join("\n\n");
+            self.errors = Some(all.trim()).filter(|all| !all.is_empty()).map(paint::ErrorPanel::new);
         }
     }
 }

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use maquette_core::Handle;
 use maquette_format::{Result, Text};
-use maquette_hud::{Controls, HudEvent, HudEventKind, Press, Rect};
+use maquette_hud::{Controls, ErrorSource, HudEvent, HudEventKind, Press, Rect};
 use maquette_scene::Node;
 
 use crate::{Engine, Input};
@@ -117,7 +117,13 @@ impl Engine {
     /// Draws `text` on a panel over everything, until it is called with an empty one.
     #[doc(hidden)]
     pub fn show_errors(&mut self, text: &str) {
-        self.hud.show_errors(text);
+        self.hud.show_errors(ErrorSource::Scripts, text);
+    }
+
+    /// The same, above those, for saved files that did not cook.
+    #[doc(hidden)]
+    pub fn show_refused_saves(&mut self, text: &str) {
+        self.hud.show_errors(ErrorSource::Saves, text);
     }
 
     pub(crate) fn tick_hud(&mut self) {

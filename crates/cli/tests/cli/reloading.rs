@@ -348,3 +348,33 @@ fn the_viewer_frames_a_model_that_comes_back_in_other_units() {
     viewer.take_stock(&mut engine).unwrap();
     assert!(engine.pick(4, 4).unwrap().unwrap().position.abs_diff_eq(before / 100.0, 1e-3));
 }
+
+#[test]
+fn a_save_that_does_not_cook_is_on_screen_until_it_is_mended_or_deleted() {
+    let game = Game::new();
+    game.write(LEVEL, STAGE).write("lib.wgsl", "const red = 1.0;");
+    game.write("a.wgsl", "#import \"lib.wgsl\"\nfn post(uv: vec2f) -> vec4f { return vec4f(red); }");
+    let mut playing = Playing::start(&game);
+    playing.engine.set_size(320, 180);
+    let is_shown = |playing: &mut Playing| {
+        playing.engine.screenshot().unwrap().rgba().chunks(4).any(|pixel| pixel[0] > 128)
+    };
+    assert!(!is_shown(&mut playing));
+    for (file, broken, whole) in
+        [(LEVEL, "nodes.eye = ", STAGE), ("lib.wgsl", "const red = ;", "const red = 0.5;")]
+    {
+        game.write(file, broken);
+        playing.until(is_shown);
+        game.write(file, whole);
+        playing.until(|playing| !is_shown(playing));
+    }
+
+    game.write("new.material.toml", "shader = ");
+    playing.until(is_shown);
+    fs::remove_file(game.path("new.material.toml")).unwrap();
+    let start = std::time::Instant::now();
+    while is_shown(&mut playing) {
+        assert!(start.elapsed() < PATIENCE);
+        playing.live.reload(&mut playing.engine, Duration::from_millis(50));
+    }
+}

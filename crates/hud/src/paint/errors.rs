@@ -32,10 +32,6 @@ impl ErrorPanel {
         Self { source: text.into(), fitted: None }
     }
 
-    pub fn text(&self) -> &str {
-        &self.source
-    }
-
     pub fn fit(&mut self, size: UVec2, library: &mut Library, scene: &mut Scene) {
         if self.fitted.as_ref().is_some_and(|fitted| fitted.size == size) {
             return;

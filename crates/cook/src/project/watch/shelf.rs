@@ -72,6 +72,11 @@ impl Shelf {
         self.read_unchecked(name)
     }
 
+    /// Whether some source, as it now is, does not cook because of this.
+    pub fn has_fault(&self, problem: &Problem) -> bool {
+        self.faults.read().unwrap_or_else(PoisonError::into_inner).values().any(|fault| fault == problem)
+    }
+
     /// Calls `subscriber` on the watch's thread with what a game holds now, and again after every change.
     pub fn on_inventory(&self, subscriber: impl Fn(Inventory) + Send + 'static) {
         _ = self.notices.send(Notice::Subscribe(Box::new(subscriber)));
