@@ -92,6 +92,12 @@ fn a_game_in_any_folder_has_its_name_and_is_found_from_inside() {
         let says_so = ["not a game", "maquette new"].iter().all(|words| outside.stderr.contains(words));
         assert!(outside.code == 1 && says_so, "{words:?}\n{}", outside.stderr);
     }
+    let in_packed = run_in(&root.with_file_name("out"), &["run"]);
+    assert!(
+        in_packed.code == 1 && in_packed.stderr.contains("start the program in it"),
+        "{}",
+        in_packed.stderr
+    );
     let settings = maquette_format::AssetName::new(maquette::Game::ASSET);
     let cooked = fs::read(root.join(".maquette/cooked").join(settings.cooked_file_name())).unwrap();
     assert_eq!(maquette_format::decode::<maquette::Game>(&settings, &cooked).unwrap().name, name);

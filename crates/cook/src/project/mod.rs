@@ -48,7 +48,11 @@ impl Project {
         let root =
             real.ancestors().find(|folder| folder.join(GameFile::NAME).is_file()).ok_or_else(|| {
                 let cause = "this is not a game: there is no maquette.toml here or in a folder above";
-                let fix = "name a game's folder, or make one with `maquette new DIR`";
+                let fix = if real.join(maquette_bundle::GAME_BUNDLE).is_file() {
+                    "this is a packed copy: start the program in it, or name the folder that it was packed from"
+                } else {
+                    "name a game's folder, or make one with `maquette new DIR`"
+                };
                 Problem::new(ProblemKind::NotFound, cause, fix).in_file(real.display())
             })?;
         Ok(Self { root: root.into() })
