@@ -19,6 +19,7 @@ mod problem;
 pub mod property;
 pub mod qoa;
 pub mod shader_form;
+mod spelling;
 mod value;
 
 pub use assets::*;
@@ -28,5 +29,6 @@ pub use cooked::{Cooked, Header, Kind, decode, encode, strip_name};
 pub use name::{AssetName, Ref};
 pub use named::Named;
 pub use pixels::{Lender, Pixels, borrowing_from};
-pub use problem::{Problem, ProblemKind, Result, Severity, nearest_name};
+pub use problem::{Problem, ProblemKind, Result, Severity};
+pub use spelling::{is_slip_for, nearest_name};
 pub use value::Value;

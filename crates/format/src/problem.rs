@@ -201,26 +201,3 @@ impl fmt::Debug for Problem {
 }
 
 impl std::error::Error for Problem {}
-
-/// The candidate that `typed` is most likely a misspelling of, if any is near.
-pub fn nearest_name<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    const LONGEST: usize = 200;
-    if typed.len() > LONGEST {
-        return None;
-    }
-    let typed = typed.to_lowercase();
-    let allowed = (typed.chars().count() / 3).max(2);
-    candidates
-        .into_iter()
-        .filter(|candidate| candidate.len() <= LONGEST)
-        .map(|candidate| {
-            let lower = candidate.to_lowercase();
-            let shortened =
-                typed.len().min(lower.len()) >= 3 && (lower.starts_with(&typed) || typed.starts_with(&lower));
-            let distance = strsim::osa_distance(&typed, &lower);
-            (if shortened { distance.min(allowed) } else { distance }, candidate)
-        })
-        .filter(|&(distance, _)| distance <= allowed)
-        .min_by_key(|&(distance, _)| distance)
-        .map(|(_, candidate)| candidate)
-}

@@ -42,6 +42,11 @@ impl Value {
         if let Self::Text(value) = self { Some(value) } else { None }
     }
 
+    /// In linear light, if it is a text such as `"#ff8800"`.
+    pub(crate) fn as_hex_color(&self) -> Option<glam::Vec4> {
+        maquette_core::color::from_hex(self.as_text()?.strip_prefix('#')?)
+    }
+
     /// The items, if it is a list.
     pub fn as_list(&self) -> Option<&[Value]> {
         if let Self::List(values) = self { Some(values) } else { None }

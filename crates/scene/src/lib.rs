@@ -26,6 +26,7 @@ mod properties;
 mod rays;
 mod rehearsal;
 mod reload;
+mod slips;
 mod tracking;
 mod tree;
 mod tweens;
@@ -81,6 +82,7 @@ pub struct Scene {
     animation_events: Vec<AnimationEvent>,
     /// Nodes whose subtrees must be dressed again.
     undressed: Vec<u32>,
+    judged_names: slips::JudgedNames,
     nodes_made: u64,
     /// How many nodes are objects inside models.
     part_count: usize,

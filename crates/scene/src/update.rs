@@ -46,13 +46,15 @@ impl Scene {
         // Ancestors first: their walks take in the listed nodes below them.
         roots.sort_unstable_by_key(|&slot| (self.frame.transforms.depth(slot), slot));
         self.drawing.looks.begin_round();
-        for root in roots.drain(..) {
+        for &root in &roots {
             let mut next = self.nodes[root].needs_dressing.then_some(root);
             while let Some(slot) = next {
                 self.dress_node(slot);
                 next = self.tree.next_below(root, slot);
             }
         }
+        self.judge_param_names(&roots);
+        roots.clear();
         self.undressed = roots;
     }
 

@@ -103,6 +103,9 @@ impl FromLua for V3 {
                 let [x, y, z] = [1, 2, 3].map(|at| list.raw_get::<Real>(at));
                 Vec3::new(x?.0, y?.0, z?.0)
             }
+            Value::LightUserData(_) => {
+                return expected("a vector", &value, "give the node's `world_position`");
+            }
             _ => return expected("a vector", &value, "write something like vector.create(0, 1, 0)"),
         };
         if vector.is_finite() { Ok(Self(vector)) } else { not_finite() }

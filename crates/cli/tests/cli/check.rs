@@ -154,6 +154,68 @@ fn a_material_is_checked_against_its_shader() {
 }
 
 #[test]
+fn a_colour_from_a_paint_program_is_spelt_out_in_linear_numbers() {
+    let game = furnished_game();
+    // By the sRGB curve, 128 is 0.2159 and 51 is 0.0331.
+    for (marked, words) in [
+        ("FOX params.§base_color = '#ff8033'", &["error", "[1, 0.2159, 0.0331, 1]"][..]),
+        ("nodes.a.light.§color = '#FF8033'", &["error", "[1, 0.2159, 0.0331]"]),
+        ("nodes.a.particles.§color = '#f003'", &["error", "[1, 0, 0, 0.2]"]),
+        ("FOX params.§base_color = [255, 128, 51, 1]", &["warning", "255", "[1, 0.2159, 0.0331, 1]"]),
+        ("FOX params.§'fur/base_color' = [0, 0, 51, 255]", &["warning", "[0, 0, 0.0331, 1]"]),
+    ] {
+        game.assert_problem(LEVEL, &marked.replace("FOX ", FOX), words);
+    }
+    game.write(LEVEL, format!("{FOX}params = {{ base_color = [30, 8, 2, 1], emissive = [255, 0, 0] }}"));
+    game.assert_clean();
+    game.assert_problem(
+        "a.material.toml",
+        "params.§base_color = [0, 255, 0, 51]",
+        &["warning", "[0, 1, 0, 0.2]"],
+    );
+}
+
+#[test]
+fn a_falling_body_needs_a_collider_of_its_own() {
+    let game = furnished_game();
+    for marked in [
+        "nodes.a = { mesh = 'builtin:cube', §body = {} }",
+        "nodes.top.collider = {}\nnodes.a = { parent = 'top', §body = {} }",
+        "nodes.a.§body = {}\nnodes.b = { parent = 'a', body = {}, collider = {} }",
+    ] {
+        game.assert_problem(LEVEL, marked, &["warning", "node \"a\"", "fall through"]);
+    }
+    let level = "
+        nodes.deep = { parent = 'middle', collider = {} }
+        nodes.middle.parent = 'compound'
+        nodes.compound.body = {}
+        nodes.lift.body = 'kinematic'
+        nodes.drifting.body.gravity_scale = 0
+        nodes.debris = { body = {}, collider.mask = [] }
+        nodes.placed = { body = {}, construct = 'box.construct.toml' }
+        nodes.fox = { body = {}, model = 'models/Fox.gltf', overrides.Eye.collider = {} }
+        nodes.loose = { collider.shape = 'convex', model = 'models/Fox.gltf', overrides.Eye.body = {} }";
+    game.write("box.construct.toml", "nodes.box.collider = {}").write(LEVEL, level).assert_clean();
+}
+
+#[test]
+fn a_text_in_a_script_that_is_nearly_a_files_name_is_a_warning() {
+    let game = furnished_game();
+    game.write("cave1.level.toml", "");
+    for (marked, meant) in [
+        ("local image = '§images/brikcs.png'", "\"images/bricks.png\""),
+        ("local image = '§images/bricks.jpg'", "\"images/bricks.png\""),
+        ("local clip = \"§models/Fxo.gltf#clip/Run\"", "\"models/Fox.gltf\""),
+        ("scene.change_level('§cvae1.level.toml')", "\"cave1.level.toml\""),
+    ] {
+        game.assert_problem("a.luau", marked, &["warning", "no file", meant]);
+    }
+    let sound = "return { 'IMAGES/bricks.png', 'models/Fox.gltf#clip/Run', 'cave2.level.toml', 'mods/other.png', '.png',
+        'images/%sbricks.png', 'i' .. 'mages/bricks.png', 'images/brikcs' } -- 'images/brikcs.png'";
+    game.write("a.luau", sound).assert_clean();
+}
+
+#[test]
 fn slots_replaced_at_import_are_checked_too() {
     let game = furnished_game();
     game.write("maquette.toml", "import.'*.gltf'.materials.glass = 'heat.material.toml'");

@@ -10,7 +10,7 @@ use std::{
 
 use maquette_format::{
     AssetName, Construct, Cooked, Kind, Material, Model, Problem, ProblemKind, Shader, Sky, builtin, decode,
-    nearest_name, shader_form,
+    is_slip_for, nearest_name, shader_form,
 };
 use serde::{Deserialize, Serialize};
 
@@ -238,6 +238,24 @@ impl<'a> Catalog<'a> {
         )
     }
 
+    fn files_to_compare(&self, wanted: SourceKind) -> impl Iterator<Item = &AssetName> {
+        let may_search = self.comparisons_left.get() > 0;
+        self.comparisons_left.update(|left| left.saturating_sub(self.ledger.files().len()));
+        let files = self.ledger.files().take_while(move |_| may_search);
+        files.filter(move |file| file.kind == wanted).map(|file| file.name)
+    }
+
+    /// If there is no file of that name, one whose name differs only by a slip or in its ending.
+    pub(super) fn file_meant_by(&self, typed: &AssetName) -> Option<&AssetName> {
+        fn stem(name: &AssetName) -> &str {
+            let without = |key| str::rsplit_once(key, '.').map_or(key, |(stem, _)| stem);
+            without(name.key().trim_end_matches(".toml"))
+        }
+        let kind = SourceKind::of(typed).filter(|_| self.ledger.file(typed).is_none())?;
+        self.files_to_compare(kind)
+            .find(|real| stem(real) == stem(typed) || is_slip_for(stem(typed), stem(real)))
+    }
+
     fn nearest_file(&self, typed: &AssetName, kind: Kind, part: Option<(&str, &str)>) -> String {
         let wanted = match kind {
             Kind::Image | Kind::Sky if part.is_none() => SourceKind::Image,
@@ -250,14 +268,7 @@ impl<'a> Catalog<'a> {
             Kind::Voxels => SourceKind::World,
             _ => SourceKind::Model,
         };
-        let may_search = self.comparisons_left.get() > 0;
-        self.comparisons_left.update(|left| left.saturating_sub(self.ledger.files().len()));
-        let files = self
-            .ledger
-            .files()
-            .take_while(|_| may_search)
-            .filter(|file| file.kind == wanted)
-            .map(|file| file.name.as_str());
+        let files = self.files_to_compare(wanted).map(AssetName::as_str);
         let known: Vec<&str> = builtin::names(kind).into_iter().chain(files).collect();
         // A file in another folder, or with another extension, is nearer than its spelling says.
         let stem = |name: &str| {

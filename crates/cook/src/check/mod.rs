@@ -2,6 +2,7 @@
 //!
 //! A file that names a broken one is not blamed for that: the broken file has its own error.
 
+mod bodies;
 mod catalog;
 mod params;
 mod references;
@@ -66,7 +67,7 @@ pub(crate) fn run<'a>(catalog: &'a Catalog<'a>, game: &GameFile, earlier: Option
     catalog.files(SourceKind::Model).for_each(|file| checker.model(file, game));
     let scripts = catalog
         .files(SourceKind::Script)
-        .map(|file| (file.name.clone(), scripts::missing_modules(file, catalog)));
+        .map(|file| (file.name.clone(), scripts::missing_files(file, catalog)));
     checker.verdict.problems.extend(scripts.filter(|(_, problems)| !problems.is_empty()));
     if earlier.is_none() {
         checker.import_rules(game);
@@ -117,8 +118,10 @@ impl Checker<'_> {
                 fatal.error(&["nodes", id, "construct"], || fault);
             }
         }
+        let placed = nodes.len();
         self.unfolder.add_overridden_objects(&mut nodes);
         params::check_nodes(&nodes, &mut self.shading, &mut findings);
+        bodies::check_nodes(&nodes, placed, &mut findings);
 
         let document = document_of(file, !findings.is_empty() || !fatal.is_empty());
         self.record(file.name, findings, document.as_ref());
@@ -141,8 +144,10 @@ impl Checker<'_> {
         }
         if !is_placed {
             self.references(&mut findings).of_placed_nodes(&nodes);
+            let placed = nodes.len();
             self.unfolder.add_overridden_objects(&mut nodes);
             params::check_nodes(&nodes, &mut self.shading, &mut findings);
+            bodies::check_nodes(&nodes, placed, &mut findings);
         }
         let document = document_of(file, !findings.is_empty());
         self.record(file.name, findings, document.as_ref());

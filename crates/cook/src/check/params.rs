@@ -5,6 +5,7 @@ use std::{
     rc::Rc,
 };
 
+use maquette_core::color::srgb_to_linear;
 use maquette_format::{AssetName, LevelNode, Material, Named, Param, Problem, ProblemKind, Shader, Texture};
 
 use super::{
@@ -49,7 +50,27 @@ fn wrong_type((name, given): Typed, wanted: usize, shader: &AssetName) -> Proble
     Problem::invalid(cause, fix)
 }
 
+/// Warns of a `base_color` that was copied from a paint program. Few are meant to be so bright, even when unlit.
+fn check_color(params: &Named<Param>, table: &[&str], findings: &mut Findings) {
+    const TOO_BRIGHT: f32 = 64.0;
+    for (name, param) in params.iter().filter(|(name, _)| name.rsplit('/').next() == Some("base_color")) {
+        let &[r, g, b, a] = param.numbers() else { continue };
+        let is_byte = |number: f32| f32::from(number as u8) == number;
+        if [r, g, b].into_iter().all(is_byte) && r.max(g).max(b).max(a) >= TOO_BRIGHT {
+            findings.warning(&[table, &["params", name]].concat(), || {
+                let linear = [r, g, b].map(|byte| srgb_to_linear(byte / 255.0));
+                let [r, g, b] = linear.map(|share| (share * 1e4).round() / 1e4);
+                let a = if a > 1.0 { (a / 2.55).round() / 100.0 } else { a };
+                let cause =
+                    format!("`{name}` seems to go from 0 to 255, but colours are linear, and 1 is white");
+                Problem::invalid(cause, format!("write [{r}, {g}, {b}, {a}]"))
+            });
+        }
+    }
+}
+
 pub(super) fn check_material(material: &Material, catalog: &Catalog, findings: &mut Findings) {
+    check_color(&material.params, &[], findings);
     let shader_name = shader_name(material);
     let Some(shader) = catalog.shader(&shader_name) else { return };
     for (field, (name, given)) in set_by(&material.params, &material.textures) {
@@ -133,6 +154,7 @@ pub(super) fn check_nodes(nodes: &[LevelNode], shading: &mut Shading, findings: 
 impl<'a> Walk<'a, '_> {
     fn enter(&mut self, node: &'a LevelNode, material: Option<&AssetName>) {
         let (id, properties) = (&*node.id, &node.properties);
+        check_color(&properties.params, &["nodes", id], self.findings);
         for (field, (name, given)) in set_by(&properties.params, &properties.textures) {
             let setting = Setting { node: id, field, given, asked_for: false, reported: false };
             self.in_force.entry(name).or_default().push(setting);

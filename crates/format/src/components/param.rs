@@ -207,7 +207,7 @@ impl Property for Param {
             *self = Self::color(rgba.into());
             return Ok(());
         }
-        if let Value::Text(_) | Value::Table(_) = value {
+        if matches!(value, Value::Text(_) | Value::Table(_)) && value.as_hex_color().is_none() {
             let mut texture = Texture::default();
             texture.read(value, unknown)?;
             *self = texture.into();

@@ -91,10 +91,16 @@ impl Misfit {
     }
 
     pub fn expected(what: &str, found: &Value, example: &str) -> Self {
-        Self::new(
-            format!("expected {what}, found {}", found.describe()),
-            format!("write something like {example}"),
-        )
+        let fix = match found.as_hex_color() {
+            Some(color) => {
+                let [r, g, b, a] = color.to_array().map(|share| (share * 1e4).round() / 1e4);
+                format!(
+                    "colours are linear numbers: write [{r}, {g}, {b}], or with alpha [{r}, {g}, {b}, {a}]"
+                )
+            }
+            None => format!("write something like {example}"),
+        };
+        Self::new(format!("expected {what}, found {}", found.describe()), fix)
     }
 
     /// The warning for a field `name` that is none of `known`.

@@ -154,3 +154,28 @@ fn a_slot_keeps_its_textures_under_a_new_material_and_takes_parameters_of_its_ow
     stage.scene().set(node, "materials.furr", "swap").unwrap();
     assert_reported(stage.scene(), &["pet.glb", "did you mean \"fur\""]);
 }
+
+#[test]
+fn a_misspelt_parameter_is_warned_of_once_and_a_games_own_is_not() {
+    let mut engine = maquette::Engine::new();
+    let scene = engine.scene();
+    let team = scene.spawn(NodeDesc::new().param("team_color", 1.0).param("emissive_boost", 2.0)).unwrap();
+    let hero = scene.spawn_child(team, NodeDesc::new().name("hero").mesh("builtin:cube")).unwrap();
+    scene.set_param(team, "roughness", 0.5).unwrap();
+    scene.update();
+    assert_eq!(scene.take_problems(), []);
+
+    for node in [hero, team, hero] {
+        scene.set_param(node, "base_colour", [1.0, 0.0, 0.0, 1.0]).unwrap();
+        scene.update();
+    }
+    scene.spawn_child(team, NodeDesc::new().param("fur/metalic", 1.0)).unwrap();
+    scene.update();
+    let told = Vec::from_iter(scene.take_problems().iter().map(|problem| problem.to_string()));
+    let [first, second] = &told[..] else { panic!("{told:?}") };
+    assert!(
+        ["\"hero\"", "`base_colour`", "\"base_color\""].iter().all(|word| first.contains(word)),
+        "{first}"
+    );
+    assert!(second.contains("\"metallic\""), "{second}");
+}

@@ -47,6 +47,10 @@ impl<K: Hash + Eq + Clone, V> Interner<K, V> {
         self.slots.get(key).copied()
     }
 
+    pub fn values(&self) -> impl Iterator<Item = &V> {
+        self.entries.iter().map(|(_, entry)| &entry.value)
+    }
+
     pub fn key(&self, slot: u32) -> &K {
         &self.entries[slot].key
     }

@@ -66,6 +66,13 @@ impl Looks {
         (&self.looks[look], &self.finishes[self.looks.key(look).0])
     }
 
+    /// The parameters and textures of the shaders in use, many of them more than once.
+    pub fn asked_for(&self) -> impl Iterator<Item = &str> {
+        self.finishes.values().flat_map(|Finish { shader, .. }| {
+            shader.params.iter().map(|param| &*param.name).chain(shader.textures.iter().map(|name| &**name))
+        })
+    }
+
     pub fn acquire(&mut self, stack: &MaterialStack, form: ShaderForm, scope: u32, cx: &mut Context) -> u32 {
         let key = FinishKey { materials: stack.ids(), slot: stack.slot.clone(), form, edition: self.edition };
         let finish =

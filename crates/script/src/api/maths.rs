@@ -1,7 +1,7 @@
 //! Quaternions and colours. Like Luau's own vectors they cannot be changed, so sharing one is safe.
 
 use glam::{Quat, Vec3, Vec4};
-use maquette_core::{color::srgb_to_linear, rotation_from_degrees, rotation_to_degrees, rotation_towards};
+use maquette_core::{color::from_hex, rotation_from_degrees, rotation_to_degrees, rotation_towards};
 use mlua::{FromLua, IntoLua, Lua, MetaMethod, UserData, UserDataFields, UserDataMethods, Value};
 
 use crate::{
@@ -104,18 +104,6 @@ impl UserData for Color {
     }
 }
 
-fn from_hex(text: &str) -> Option<Color> {
-    let digits: Vec<u32> =
-        text.trim_start_matches('#').chars().map(|digit| digit.to_digit(16)).collect::<Option<_>>()?;
-    let bytes: Vec<u32> = match digits.len() {
-        3 | 4 => digits.iter().map(|digit| digit * 17).collect(),
-        6 | 8 => digits.chunks(2).map(|pair| pair[0] * 16 + pair[1]).collect(),
-        _ => return None,
-    };
-    let share = |at: usize| bytes.get(at).map_or(1.0, |&byte| byte as f32 / 255.0);
-    Some(Color(Vec3::from([0, 1, 2].map(|at| srgb_to_linear(share(at)))).extend(share(3))))
-}
-
 pub fn declare(api: &mut Api) -> mlua::Result<()> {
     api.section("Quaternions and colours");
     api.value(
@@ -188,7 +176,7 @@ pub fn declare(api: &mut Api) -> mlua::Result<()> {
             "From sRGB as paint programs write it, such as `\"#ff8800\"`.",
         ),
         |_, _, text: String| {
-            from_hex(&text).map_or_else(
+            from_hex(text.trim_start_matches('#')).map(Color).map_or_else(
                 || refuse(format!("{text:?} is not a colour"), "write 3, 4, 6 or 8 hex digits"),
                 Ok,
             )
