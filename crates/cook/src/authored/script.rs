@@ -36,6 +36,8 @@ pub(crate) struct Literal {
     pub span: Range<usize>,
     /// Whether it is the whole argument of `require`.
     pub is_required: bool,
+    /// Whether `..` joins it to something.
+    pub is_piece: bool,
 }
 
 /// The plain quoted texts of a script, without those in comments.
@@ -67,10 +69,11 @@ pub(crate) fn literals(source: &str) -> Vec<Literal> {
             at = span.end + 1;
             let before = source[..start].trim_end().trim_end_matches('(').trim_end().strip_suffix("require");
             let is_name = |letter: char| letter.is_alphanumeric() || "_.:".contains(letter);
-            let is_required = before.is_some_and(|it| !it.ends_with(is_name))
-                && !source[at..].trim_start().starts_with("..");
+            let is_piece =
+                source[..start].trim_end().ends_with("..") || source[at..].trim_start().starts_with("..");
+            let is_required = before.is_some_and(|it| !it.ends_with(is_name)) && !is_piece;
             if first != b'`' && !source[span.clone()].contains('\\') {
-                found.push(Literal { span, is_required });
+                found.push(Literal { span, is_required, is_piece });
             }
         }
     }

@@ -11,6 +11,7 @@ mod shading;
 mod unfolding;
 
 use std::{
+    borrow::Cow,
     collections::{BTreeMap, HashSet},
     fs,
 };
@@ -94,7 +95,7 @@ impl Checker<'_> {
     fn level(&mut self, file: &File) {
         let Some(level) = self.catalog.decode::<Level>(file.name) else { return };
         let (mut findings, mut fatal) = (Findings::default(), Findings::default());
-        let mut nodes = self.unfolder.unfold(&level.nodes, &mut findings);
+        let nodes = self.unfolder.unfold(&level.nodes, &mut findings);
         let targets = targets_of(&nodes);
         let mut references = References { catalog: self.catalog, targets: &targets, findings: &mut findings };
         references.of(&level.environment, &["environment"]);
@@ -118,10 +119,7 @@ impl Checker<'_> {
                 fatal.error(&["nodes", id, "construct"], || fault);
             }
         }
-        let placed = nodes.len();
-        self.unfolder.add_overridden_objects(&mut nodes);
-        params::check_nodes(&nodes, &mut self.shading, &mut findings);
-        bodies::check_nodes(&nodes, placed, &mut findings);
+        self.params_and_bodies(nodes, &mut findings);
 
         let document = document_of(file, !findings.is_empty() || !fatal.is_empty());
         self.record(file.name, findings, document.as_ref());
@@ -134,7 +132,7 @@ impl Checker<'_> {
         let Some(construct) = self.catalog.construct(file.name) else { return };
         let (mut findings, mut in_levels) = (Findings::default(), Findings::default());
         let if_unplaced = if is_placed { &mut in_levels } else { &mut findings };
-        let mut nodes = self.unfolder.unfold(&construct.nodes, if_unplaced);
+        let nodes = self.unfolder.unfold(&construct.nodes, if_unplaced);
         self.targets.extend(targets_of(&nodes));
         self.references(&mut findings).of_written_nodes(&construct.nodes);
         for LevelNode { id, properties, .. } in &construct.nodes {
@@ -144,13 +142,18 @@ impl Checker<'_> {
         }
         if !is_placed {
             self.references(&mut findings).of_placed_nodes(&nodes);
-            let placed = nodes.len();
-            self.unfolder.add_overridden_objects(&mut nodes);
-            params::check_nodes(&nodes, &mut self.shading, &mut findings);
-            bodies::check_nodes(&nodes, placed, &mut findings);
+            self.params_and_bodies(nodes, &mut findings);
         }
         let document = document_of(file, !findings.is_empty());
         self.record(file.name, findings, document.as_ref());
+    }
+
+    /// These see the overridden objects of models too.
+    fn params_and_bodies(&mut self, mut nodes: Cow<[LevelNode]>, findings: &mut Findings) {
+        let placed = nodes.len();
+        self.unfolder.add_overridden_objects(&mut nodes);
+        params::check_nodes(&nodes, &mut self.shading, findings);
+        bodies::check_nodes(&nodes, placed, findings);
     }
 
     fn material(&mut self, file: &File) {

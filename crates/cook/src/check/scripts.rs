@@ -8,14 +8,12 @@ use crate::authored::literals;
 pub(super) fn missing_files(file: &File, catalog: &Catalog) -> Vec<Problem> {
     let Some(script) = catalog.decode::<Script>(file.name) else { return Vec::new() };
     let source = script.source();
-    let missing = literals(source).into_iter().filter_map(|literal| {
-        let (before, after) = (&source[..literal.span.start - 1], &source[literal.span.end + 1..]);
-        let is_piece = before.trim_end().ends_with("..") || after.trim_start().starts_with("..");
+    let missing = literals(source).into_iter().filter(|literal| !literal.is_piece).filter_map(|literal| {
         let text = &source[literal.span.clone()];
-        let problem = match (literal.is_required, is_piece) {
-            (true, _) => missing_module(file, text, catalog),
-            (false, false) => misspelt_file(text, catalog),
-            (false, true) => None,
+        let problem = if literal.is_required {
+            missing_module(file, text, catalog)
+        } else {
+            misspelt_file(text, catalog)
         };
         Some(problem?.at_offset(source, literal.span.start).in_file(file.name))
     });

@@ -9,7 +9,7 @@ use super::{
 use crate::authored::{Literal, literals};
 
 pub(super) fn edits(text: &str, file: &AssetName, moves: &Moves) -> Vec<Edit> {
-    let edit = |Literal { span, is_required }| {
+    let edit = |Literal { span, is_required, .. }| {
         let typed = &text[span.clone()];
         let new = if is_required { module(typed, file, moves) } else { asset(typed, moves) }?;
         let quote = &text[span.end..][..1];
