@@ -213,6 +213,10 @@ fn a_text_in_a_script_that_is_nearly_a_files_name_is_a_warning() {
     let sound = "return { 'IMAGES/bricks.png', 'models/Fox.gltf#clip/Run', 'cave2.level.toml', 'mods/other.png', '.png',
         'images/%sbricks.png', 'i' .. 'mages/bricks.png', 'images/brikcs' } -- 'images/brikcs.png'";
     game.write("a.luau", sound).assert_clean();
+
+    let crowded = "print('images/brikcs.png')\n".repeat(60) + "require('gone')";
+    let ran = game.write("a.luau", crowded).run(&["check"]);
+    assert!(ran.code == 1 && ran.stderr.contains("error: a.luau:61:"), "{}", ran.stderr);
 }
 
 #[test]

@@ -8,16 +8,20 @@ use crate::authored::literals;
 pub(super) fn missing_files(file: &File, catalog: &Catalog) -> Vec<Problem> {
     let Some(script) = catalog.decode::<Script>(file.name) else { return Vec::new() };
     let source = script.source();
-    let missing = literals(source).into_iter().filter(|literal| !literal.is_piece).filter_map(|literal| {
-        let text = &source[literal.span.clone()];
-        let problem = if literal.is_required {
-            missing_module(file, text, catalog)
-        } else {
-            misspelt_file(text, catalog)
-        };
-        Some(problem?.at_offset(source, literal.span.start).in_file(file.name))
-    });
-    missing.take(crate::findings::SHOWN).collect()
+    let texts = literals(source);
+    // Each has its own limit, so that warnings never crowd out an error.
+    let find = |is_required: bool, problem_of: &dyn Fn(&str) -> Option<Problem>| {
+        let whole = texts.iter().filter(|literal| literal.is_required == is_required && !literal.is_piece);
+        let problems = whole.filter_map(|literal| {
+            let span = &literal.span;
+            Some(problem_of(&source[span.clone()])?.at_offset(source, span.start).in_file(file.name))
+        });
+        Vec::from_iter(problems.take(crate::findings::SHOWN))
+    };
+    let mut problems = find(true, &|path| missing_module(file, path, catalog));
+    problems.extend(find(false, &|text| misspelt_file(text, catalog)));
+    problems.sort_by_key(Problem::position);
+    problems
 }
 
 fn missing_module(file: &File, path: &str, catalog: &Catalog) -> Option<Problem> {
